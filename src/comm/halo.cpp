@@ -1,0 +1,89 @@
+#include "comm/halo.hpp"
+
+#include "core/device.hpp"
+#include "core/error.hpp"
+#include "core/limits.hpp"
+
+namespace tessera {
+namespace {
+
+// The block of slabs that need an atom. It includes the atom's own.
+struct Audience {
+  Int3 first;
+  Int3 last;
+
+  KOKKOS_INLINE_FUNCTION std::int64_t others() const {
+    const auto size = (last - first + Int3{1, 1, 1}).as<std::int64_t>();
+    return size[0] * size[1] * size[2] - 1;
+  }
+};
+
+// The halo's width in box edges, with a margin for the rounding of fractional coordinates.
+Vec3 fractional_reach(const Box& box, double width) {
+  constexpr double most_images = 1000;
+  const Vec3 thickness = box.thickness();
+  Vec3 reach{};
+  for (int d = 0; d < box.dimension && width > 0; ++d) {
+    reach[d] = width / thickness[d] + 1e-10;
+    if (box.periodic(d) && reach[d] > most_images) {
+      fail("the cutoff {} spans more than the limit of {} box lengths along {}", width, most_images, "xyz"[d]);
+    }
+  }
+  return reach;
+}
+
+}  // namespace
+
+void Halo::build(DeviceAtoms& atoms, const Box& box, const RankGrid& grid, double width) {
+  const ProfileRegion region("tessera::comm::build_halo");
+  const Vec3 reach = fractional_reach(box, width);
+  const Vectors x = atoms.fields.x;
+  const auto audience_of = KOKKOS_LAMBDA(int i) {
+    const Vec3 s = box.fractional(x.vec(i));
+    Audience audience{grid.mine, grid.mine};
+    for (int d = 0; d < 3; ++d) {
+      if (reach[d] == 0) continue;
+      audience.first[d] = lesser(grid.mine[d], grid.slab_at(d, s[d] - reach[d], box.periodic(d)));
+      audience.last[d] = greater(grid.mine[d], grid.slab_at(d, s[d] + reach[d], box.periodic(d)));
+    }
+    return audience;
+  };
+
+  std::int64_t count = 0;
+  while (true) {
+    const auto parcels = mail_.parcels;
+    const auto capacity = static_cast<std::int64_t>(parcels.extent(0));
+    count = exclusive_scan("tessera::comm::find_borders", atoms.owned, KOKKOS_LAMBDA(int i) { return audience_of(i).others(); },
+        KOKKOS_LAMBDA(int i, std::int64_t place, std::int64_t size) {
+          if (size == 0 || place + size > capacity) return;
+          const Audience audience = audience_of(i);
+          for (int c = audience.first[2]; c <= audience.last[2]; ++c) {
+            for (int b = audience.first[1]; b <= audience.last[1]; ++b) {
+              for (int a = audience.first[0]; a <= audience.last[0]; ++a) {
+                if (a == grid.mine[0] && b == grid.mine[1] && c == grid.mine[2]) continue;
+                const Int3 shift{-grid.image_of(0, a), -grid.image_of(1, b), -grid.image_of(2, c)};
+                parcels(place++) = {i, grid.hop_to({a, b, c}), shift.as<short>()};
+              }
+            }
+          }
+        });
+    if (count <= capacity) break;
+    constexpr std::size_t bytes_per_ghost = 250;
+    if (count > limits::atoms_per_rank || count * bytes_per_ghost > device_info().capacity_bytes) {
+      throw std::length_error(fmt::format("a halo {} wide needs {} ghosts, too many for the memory; is the cutoff right?", width, count));
+    }
+    make_room(mail_.parcels, "tessera::comm::parcels", count);
+  }
+  mail_.address(static_cast<int>(count));
+  atoms.ghosts = mail_.kept() + mail_.incoming();
+  atoms.reserve(std::int64_t{atoms.owned} + atoms.ghosts);
+  update<border_message>(atoms, box);
+}
+
+void Halo::renumber(const Array<int>& destination) {
+  const auto parcels = mail_.parcels;
+  Kokkos::parallel_for("tessera::comm::renumber", range(mail_.kept() + mail_.outgoing()),
+      KOKKOS_LAMBDA(int k) { parcels(k).atom = destination(parcels(k).atom); });
+}
+
+}  // namespace tessera

@@ -1,0 +1,75 @@
+#include "core/device.hpp"
+
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include <cstdlib>
+
+#include "core/kokkos.hpp"
+#include "core/simd.hpp"
+
+#ifdef KOKKOS_ENABLE_OPENMP
+#include <omp.h>
+#endif
+
+namespace tessera {
+namespace {
+
+#ifdef KOKKOS_ENABLE_CUDA
+std::size_t free_gpu_bytes() {
+  std::size_t free = 0;
+  std::size_t total = 0;
+  cudaMemGetInfo(&free, &total);
+  return free;
+}
+
+std::size_t free_at_start = 0;
+#endif
+
+}  // namespace
+
+void start_device(int& argc, char** argv, [[maybe_unused]] int default_threads) {
+#ifdef KOKKOS_ENABLE_OPENMP
+  if (std::getenv("OMP_NUM_THREADS") == nullptr) {
+    setenv("OMP_NUM_THREADS", std::to_string(default_threads).c_str(), 1);
+    omp_set_num_threads(default_threads);
+  }
+  // OpenMP has read its settings by now; this only silences Kokkos's advice on every start.
+  setenv("OMP_PROC_BIND", "false", 0);
+#endif
+  Kokkos::initialize(argc, argv);
+#ifdef KOKKOS_ENABLE_CUDA
+  free_at_start = free_gpu_bytes();
+#endif
+}
+
+void stop_device() { Kokkos::finalize(); }
+
+void wait_for_device() { fence(); }
+
+DeviceInfo device_info() {
+  DeviceInfo info;
+  info.backend = Exec::name();
+  info.name = on_gpu ? "GPU" : "CPU, " + std::to_string(pack_width<double>) + " doubles per vector";
+  info.kokkos_version = std::to_string(KOKKOS_VERSION / 10000) + "." + std::to_string(KOKKOS_VERSION / 100 % 100) + "." + std::to_string(KOKKOS_VERSION % 100);
+  info.is_gpu = on_gpu;
+  info.host_threads = Kokkos::DefaultHostExecutionSpace().concurrency();
+  info.capacity_bytes = static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGESIZE);
+#ifdef KOKKOS_ENABLE_CUDA
+  info.name = Exec().cuda_device_prop().name;
+  info.capacity_bytes = Exec().cuda_device_prop().totalGlobalMem;
+#endif
+  return info;
+}
+
+std::size_t memory_in_use() {
+#ifdef KOKKOS_ENABLE_CUDA
+  return free_at_start - lesser(free_at_start, free_gpu_bytes());
+#else
+  rusage usage{};
+  getrusage(RUSAGE_SELF, &usage);
+  return static_cast<std::size_t>(usage.ru_maxrss) * 1024;
+#endif
+}
+
+}  // namespace tessera

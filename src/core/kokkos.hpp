@@ -1,0 +1,173 @@
+// Kokkos as tessera uses it, and every test of its version or back end.
+#pragma once
+
+#include <Kokkos_Core.hpp>
+#include <cstddef>
+#include <string>
+#include <vector>
+
+#include "core/types.hpp"
+
+#if defined(__CUDA_ARCH__)
+#define TESSERA_UNROLL _Pragma("unroll")
+#else
+#define TESSERA_UNROLL
+#endif
+
+namespace tessera {
+
+using Exec = Kokkos::DefaultExecutionSpace;
+using Team = Kokkos::TeamPolicy<Exec>::member_type;
+template <class T>
+using Array = Kokkos::View<T*>;
+
+// Host memory that kernels can write and the device can copy at full speed.
+#if KOKKOS_VERSION >= 40000
+using PinnedSpace = Kokkos::SharedHostPinnedSpace;
+#elif defined(KOKKOS_ENABLE_CUDA)
+using PinnedSpace = Kokkos::CudaHostPinnedSpace;
+#else
+using PinnedSpace = Kokkos::HostSpace;
+#endif
+template <class T>
+using PinnedArray = Kokkos::View<T*, PinnedSpace>;
+
+constexpr bool on_gpu = !Kokkos::SpaceAccessibility<Kokkos::HostSpace, Exec::memory_space>::accessible;
+
+inline void fence() { Exec().fence(); }
+
+template <class View, class... Extents>
+View uninitialized(const std::string& label, Extents... extents) {
+  return View(Kokkos::view_alloc(Kokkos::WithoutInitializing, label), extents...);
+}
+
+// A little slack, so that sizes that jitter from one rebuild to the next allocate nothing.
+inline std::size_t with_slack(std::size_t count) { return count + count / 32 + 1024; }
+
+// Makes room for `count` elements. The contents are lost if the array grows.
+template <class View>
+void make_room(View& array, const char* label, std::size_t count) {
+  if (array.extent(0) >= count) return;
+  array = View();  // free first, to keep the peak low
+  array = uninitialized<View>(label, with_slack(count));
+}
+
+template <class View>
+auto head(const View& array, std::size_t count) {
+  return Kokkos::subview(array, std::make_pair(std::size_t{0}, count));
+}
+
+template <class T>
+using HostSpan = Kokkos::View<T*, Kokkos::HostSpace, Kokkos::MemoryUnmanaged>;
+
+template <class T>
+void upload(Array<T>& array, const char* label, const std::vector<T>& values) {
+  make_room(array, label, values.size());
+  Kokkos::deep_copy(head(array, values.size()), HostSpan<const T>(values.data(), values.size()));
+}
+
+template <class T>
+std::vector<T> download(const Array<T>& array, std::size_t count) {
+  std::vector<T> values(count);
+  Kokkos::deep_copy(HostSpan<T>(values.data(), count), head(array, count));
+  return values;
+}
+
+// Without this hint Kokkos sends a large functor through constant memory, and waits to do so.
+template <class Policy>
+auto by_value(const Policy& policy) {
+  return Kokkos::Experimental::require(policy, Kokkos::Experimental::WorkItemProperty::HintLightWeight);
+}
+
+inline auto range(std::int64_t count) {
+  return by_value(Kokkos::RangePolicy<Exec, Kokkos::IndexType<int>>(0, static_cast<int>(count)));
+}
+
+// `count` teams with `scratch_bytes` each. On a CPU a team is one thread, and teams are handed out
+// as threads fall idle.
+template <int MostThreads, int TeamsPerProcessor>
+auto teams(int count, int gpu_threads, std::size_t scratch_bytes) {
+  using Schedule = Kokkos::Schedule<std::conditional_t<on_gpu, Kokkos::Static, Kokkos::Dynamic>>;
+  Kokkos::TeamPolicy<Exec, Schedule, Kokkos::LaunchBounds<MostThreads, TeamsPerProcessor>> policy(count, on_gpu ? gpu_threads : 1);
+  policy.set_scratch_size(on_gpu ? 0 : 1, Kokkos::PerTeam(scratch_bytes));
+  return by_value(policy);
+}
+
+// The next `count` elements of the team's scratch. Each call may skip up to `scratch_alignment`.
+constexpr int scratch_alignment = 16;
+template <class T>
+KOKKOS_INLINE_FUNCTION T* scratch(const Team& team, int count) {
+  auto* memory = static_cast<T*>(team.team_scratch(on_gpu ? 0 : 1).get_shmem_aligned(count * sizeof(T), scratch_alignment));
+#ifdef __CUDA_ARCH__
+  __builtin_assume(__isShared(memory));  // otherwise every access is a slower generic load
+#endif
+  return memory;
+}
+
+// The value of a reduction: some sums and some maxima. A minimum is the maximum of the negative.
+template <int Sums, int Maxima = 0>
+struct Totals {
+  double value[Sums + Maxima];
+
+  KOKKOS_INLINE_FUNCTION void add(int k, double x) { value[k] += x; }
+  KOKKOS_INLINE_FUNCTION void raise(int k, double x) { value[Sums + k] = greater(value[Sums + k], x); }
+  double sum(int k) const { return value[k]; }
+  double max(int k) const { return value[Sums + k]; }
+};
+
+template <int Sums, int Maxima, class Body>
+struct TotalsReduction {
+  using value_type = Totals<Sums, Maxima>;
+  Body body;
+
+  KOKKOS_INLINE_FUNCTION void operator()(int i, value_type& totals) const { body(i, totals); }
+  KOKKOS_INLINE_FUNCTION void init(value_type& totals) const {
+    for (int k = 0; k < Sums + Maxima; ++k) totals.value[k] = k < Sums ? 0 : -HUGE_VAL;
+  }
+#if KOKKOS_VERSION < 30700
+  using Joined = volatile value_type;
+#else
+  using Joined = value_type;
+#endif
+  KOKKOS_INLINE_FUNCTION void join(Joined& to, const Joined& from) const {
+    for (int k = 0; k < Sums + Maxima; ++k) {
+      const double a = to.value[k];
+      const double b = from.value[k];
+      to.value[k] = k < Sums ? a + b : greater(a, b);
+    }
+  }
+};
+
+// A parallel_reduce of body(i, totals) over this rank.
+template <int Sums, int Maxima = 0, class Body>
+Totals<Sums, Maxima> reduce(const char* label, int count, const Body& body) {
+  const TotalsReduction<Sums, Maxima, Body> reduction{body};
+  Totals<Sums, Maxima> totals{};
+  reduction.init(totals);
+  if (count > 0) Kokkos::parallel_reduce(label, range(count), reduction, totals);
+  return totals;
+}
+
+// Calls place(i, sum of size(j) for j < i, size(i)) for every i, and returns the sum of all sizes.
+template <class Size, class Place>
+std::int64_t exclusive_scan(const char* label, int count, const Size& size, const Place& place) {
+  std::int64_t total = 0;
+  if (count == 0) return total;
+  Kokkos::parallel_scan(label, range(count), KOKKOS_LAMBDA(int i, std::int64_t& sum, bool final) {
+        const std::int64_t mine = size(i);
+        if (final) place(i, sum, mine);
+        sum += mine;
+      }, total);
+  return total;
+}
+
+// Names a stretch of host code for Kokkos Tools.
+class ProfileRegion {
+ public:
+  explicit ProfileRegion(const char* label) { Kokkos::Profiling::pushRegion(label); }
+  ProfileRegion(const ProfileRegion&) = delete;
+  ProfileRegion& operator=(const ProfileRegion&) = delete;
+  ~ProfileRegion() { Kokkos::Profiling::popRegion(); }
+};
+
+}  // namespace tessera

@@ -1,0 +1,75 @@
+#include "core/number_format.hpp"
+
+#include <array>
+#include <charconv>
+#include <cstdio>
+
+#include "core/text.hpp"
+#include "core/types.hpp"
+
+namespace tessera {
+
+NumberFormat::NumberFormat(std::string_view format) {
+  std::string_view rest = format;
+  const auto take = [&](std::string_view allowed, std::size_t most) {
+    const std::string_view taken = rest.substr(0, lesser(rest.find_first_not_of(allowed), most));
+    rest.remove_prefix(taken.size());
+    return taken;
+  };
+  before_ = rest.substr(0, rest.find('%'));
+  rest.remove_prefix(before_.size());
+  const bool has_percent = !take("%", 1).empty();
+  std::string layout(take("-+ #0", 5));
+  layout += take("0123456789", 2);
+  plain_ = layout.empty();
+  std::string precision(take(".", 1));
+  precision += take("0123456789", 2);
+  take("l", 2);
+  const std::string_view conversion = take("dieEfFgGs", 1);
+  if (!has_percent || conversion.empty() || rest.find('%') != std::string_view::npos) {
+    fail("'{}' is not a format for one number; use one such as %d, %12.6f or %.15g", format);
+  }
+  after_ = rest;
+  conversion_ = std::string_view("dis").find(conversion) != std::string_view::npos ? 'd' : conversion[0];
+  if (!precision.empty()) precision_ = static_cast<int>(parse_integer(precision.substr(1)).value_or(0));
+  specification_ = "%" + layout + precision + (conversion_ == 'd' ? "lld" : std::string(conversion));
+}
+
+std::vector<NumberFormat> NumberFormat::for_line(std::string_view line) {
+  std::vector<std::string_view> words;
+  split_words(line, words);
+  return {words.begin(), words.end()};
+}
+
+void NumberFormat::append(std::string& text, double value) const {
+  std::array<char, 512> digits;  // 1e308 with 99 decimals fits
+  char* const first = digits.data();
+  char* end = first + digits.size();
+  const auto whole = [&] { return static_cast<long long>(std::fabs(value) < 9e18 ? value : 0); };
+  // to_chars gives printf's digits several times faster.
+  if (plain_ && conversion_ == 'd') {
+    end = std::to_chars(first, end, whole()).ptr;
+  } else if (plain_ && conversion_ == 'g') {
+    end = std::to_chars(first, end, value, std::chars_format::general, precision_).ptr;
+  } else if (conversion_ == 'd') {
+    end = first + std::snprintf(first, digits.size(), specification_.c_str(), whole());
+  } else {
+    end = first + std::snprintf(first, digits.size(), specification_.c_str(), value);
+  }
+  if (!before_.empty()) text += before_;
+  text.append(first, end - first);
+  if (!after_.empty()) text += after_;
+}
+
+std::string NumberFormat::operator()(double value) const {
+  std::string text;
+  append(text, value);
+  return text;
+}
+
+void append_exact(std::string& text, double value) {
+  std::array<char, 32> digits;
+  text.append(digits.data(), std::to_chars(digits.begin(), digits.end(), value).ptr - digits.data());
+}
+
+}  // namespace tessera

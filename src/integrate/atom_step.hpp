@@ -1,0 +1,89 @@
+// Everything that happens to one atom once its force is known. This is the only integrator: it runs
+// as a kernel of its own, or as the epilogue of a force kernel.
+#pragma once
+
+#include "core/random.hpp"
+#include "integrate/step_plan.hpp"
+#include "system/device_atoms.hpp"
+
+namespace tessera {
+
+struct AtomStep {
+  StepPlan plan;
+  DeviceFields atoms;
+  Vectors next_x;     // another buffer if a force kernel is still reading positions
+  Vectors reference;  // positions at the last rebuild; absent if moves are not watched
+  double move_limit2 = 0;
+  PinnedArray<int> moved_too_far;
+  Array<std::int64_t> speeds_capped;  // by mover
+
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(int i, Vec3 f) const {
+    const int mask = atoms.mask(i);
+    const double mass = atoms.mass(i);
+    Vec3 v = atoms.v.vec(i);
+    Vec3 x = atoms.x.vec(i);
+    for (int r = 0; r < plan.rule_count; ++r) {
+      if ((mask & plan.rules[r].group) != 0) apply(plan.rules[r], i, mass, v, f);
+    }
+    for (int m = 0; m < plan.mover_count; ++m) {
+      if ((mask & plan.movers[m].group) == 0) continue;
+      const Vec3 change = f * (plan.half_kick / mass);
+      if (plan.finish) kick(m, i, change, v);
+      if (!plan.advance) continue;
+      if (plan.movers[m].scale != 1) v = plan.movers[m].bias.scale_thermal(v, plan.movers[m].scale);
+      kick(m, i, change, v);
+      x += v * plan.dt;
+    }
+    atoms.v.set(i, v);
+    if (!plan.advance) {
+      atoms.f.set(i, f);
+      return;
+    }
+    next_x.set(i, x);
+    if (reference && !(norm2(x - reference.vec(i)) <= move_limit2)) moved_too_far(0) = 1;
+  }
+
+ private:
+  KOKKOS_FORCEINLINE_FUNCTION void apply(const ForceRule& rule, int i, double mass, Vec3& v, Vec3& f) const {
+    switch (rule.kind) {
+      case ForceRule::Kind::add:
+        f += rule.value;
+        break;
+      case ForceRule::Kind::set:
+        f = rule.axes.restore(rule.axes.remove(rule.value), f);
+        break;
+      case ForceRule::Kind::accelerate:
+        f += rule.value * mass;
+        break;
+      case ForceRule::Kind::freeze:
+        f = {};
+        atoms.torque.set(i, {});
+        break;
+      case ForceRule::Kind::flatten:
+        v[2] = f[2] = 0;
+        for (int d = 0; d < 2 && atoms.omega; ++d) atoms.omega(i, d) = atoms.torque(i, d) = 0;
+        break;
+      case ForceRule::Kind::langevin:
+        f += rule.axes.remove(v * (rule.drag * mass) + centred_noise(rule.seed, atoms.id(i), plan.step) * (rule.noise * std::sqrt(mass)));
+        break;
+    }
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void kick(int m, int i, const Vec3& change, Vec3& v) const {
+    const Mover& mover = plan.movers[m];
+    v += change;
+    if (mover.speed_limit > 0 && norm2(v) > square(mover.speed_limit)) {
+      v = v * (mover.speed_limit / std::sqrt(norm2(v)));
+      Kokkos::atomic_add(&speeds_capped(m), std::int64_t{1});
+    }
+    if (mover.spins) {
+      const double inertia = 0.4 * atoms.rmass(i) * square(atoms.radius(i));
+      atoms.omega.set(i, atoms.omega.vec(i) + atoms.torque.vec(i) * (plan.half_kick / inertia));
+    }
+  }
+};
+
+// Follows the plan with the stored forces.
+void run_alone(const AtomStep& step, int owned);
+
+}  // namespace tessera

@@ -1,0 +1,100 @@
+// The neighbour lists of the fast path.
+//
+// A pencil is a bundle of a few rows of cells, and a tile is a stretch of a pencil with just enough
+// owned atoms for one team. The tile's candidates are all atoms that might be near any of them. A
+// team copies the candidates into scratch memory, so a list entry needs only 16 bits to name one. If
+// they do not fit at once, they are dealt in turn into several slices, staged one after the other.
+#pragma once
+
+#include "neighbor/cells.hpp"
+#include "neighbor/pair_filter.hpp"
+
+namespace tessera {
+
+constexpr int most_tile_atoms = on_gpu ? 256 : 512;
+
+// A slot in the low bits, and in the top two the number of bonds between the atoms.
+using Entry = std::uint16_t;
+constexpr int slot_bits = 14;
+constexpr int slot_mask = (1 << slot_bits) - 1;
+
+// Lists are padded to whole blocks with the slot just past the slice's last.
+struct alignas(16) EntryBlock {
+  static constexpr int size = 8;
+  Entry entry[size];
+};
+
+struct Tile {
+  std::int64_t table;  // where its atoms, list lengths and candidates start
+  std::int64_t list;   // where its blocks start
+  int pencil;
+  int first;  // its first atom's rank in the pencil
+  int atoms;
+  int candidates;
+  int slices;
+  int blocks_per_atom;  // the room each has
+  bool needs_remote_ghosts;
+
+  KOKKOS_INLINE_FUNCTION int slots(int slice) const { return (candidates - slice + slices - 1) / slices; }
+};
+
+struct TileView {
+  Array<Tile> tiles;
+  Array<int> table;
+  Array<EntryBlock> blocks;
+
+  KOKKOS_FORCEINLINE_FUNCTION int& atom(const Tile& tile, int a) const { return table(tile.table + a); }
+  // The blocks of atom a up to and including `slice`.
+  KOKKOS_FORCEINLINE_FUNCTION int& blocks_through(const Tile& tile, int slice, int a) const {
+    return table(tile.table + (1 + slice) * tile.atoms + a);
+  }
+  KOKKOS_FORCEINLINE_FUNCTION int blocks_before(const Tile& tile, int slice, int a) const {
+    return slice == 0 ? 0 : blocks_through(tile, slice - 1, a);
+  }
+  KOKKOS_FORCEINLINE_FUNCTION int& candidate(const Tile& tile, int slice, int slot) const {
+    return table(tile.table + ((1 + tile.slices) * tile.atoms + slot * tile.slices + slice));
+  }
+  // Neighbouring GPU threads read neighbouring blocks; a CPU thread reads its atom's in a run.
+  KOKKOS_FORCEINLINE_FUNCTION EntryBlock* first_block(const Tile& tile, int a) const {
+    return blocks.data() + tile.list + (on_gpu ? a : static_cast<std::int64_t>(a) * tile.blocks_per_atom);
+  }
+  KOKKOS_FORCEINLINE_FUNCTION static int block_stride(const Tile& tile) { return on_gpu ? tile.atoms : 1; }
+
+  // Walks a list without staging: visit(j) for each neighbour j of the tile's atom a.
+  template <class Visit>
+  KOKKOS_INLINE_FUNCTION void for_each_neighbor(const Tile& tile, int a, const Visit& visit) const {
+    for (int slice = 0, k = 0; slice < tile.slices; ++slice) {
+      const int slots = tile.slots(slice);
+      for (const int end = blocks_through(tile, slice, a); k < end; ++k) {
+        const Entry* entries = first_block(tile, a)[k * block_stride(tile)].entry;
+        for (int e = 0; e < EntryBlock::size && (entries[e] & slot_mask) < slots; ++e) visit(candidate(tile, slice, entries[e] & slot_mask));
+      }
+    }
+  }
+};
+
+class TileLists {
+ public:
+  // The atoms must be stored in cell order. `slot_bytes` is the scratch that the force kernel needs
+  // for one candidate.
+  void build(const CellOrder& cells, const PairFilter& filter, int owned, int first_remote, double density, int slot_bytes);
+
+  const TileView& view() const { return view_; }
+  int count() const { return count_; }
+  int tile_atoms() const { return tile_atoms_; }
+  int most_slots() const { return most_slots_; }
+  int longest_list() const { return most_blocks_ * EntryBlock::size; }
+  std::int64_t pairs_in_radius() const { return pairs_; }  // each counted from both sides
+
+ private:
+  TileView view_;
+  Array<std::int64_t> counters_;
+  int count_ = 0;
+  int tile_atoms_ = most_tile_atoms;
+  int most_slots_ = 0;
+  int most_blocks_ = 0;
+  int blocks_guess_ = 1;
+  std::int64_t pairs_ = 0;
+};
+
+}  // namespace tessera
