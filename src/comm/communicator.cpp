@@ -18,7 +18,8 @@ bool started_here = false;
 
 template <class T>
 void all_reduce(std::span<T> values, MPI_Datatype type, MPI_Op operation, MPI_Comm comm) {
-  MPI_Allreduce(MPI_IN_PLACE, values.data(), static_cast<int>(values.size()), type, operation, comm);
+  MPI_Allreduce(MPI_IN_PLACE, values.data(), static_cast<int>(values.size()), type, operation,
+                comm);
 }
 
 struct Shares {
@@ -69,7 +70,8 @@ int ranks_on_this_node() {
 }
 
 bool mpi_reads_gpu_memory() {
-  if (const char* setting = std::getenv("TESSERA_GPU_AWARE_MPI")) return std::string_view(setting) == "1";
+  if (const char* setting = std::getenv("TESSERA_GPU_AWARE_MPI"))
+    return std::string_view(setting) == "1";
 #ifdef MPIX_CUDA_AWARE_SUPPORT
   return MPIX_Query_cuda_support() != 0;
 #else
@@ -90,8 +92,12 @@ Communicator::Communicator() : mpi_(std::make_unique<Handles>()) {
 
 Communicator::~Communicator() { MPI_Comm_free(&mpi_->comm); }
 
-void Communicator::sum(std::span<double> values) const { all_reduce(values, MPI_DOUBLE, MPI_SUM, mpi_->comm); }
-void Communicator::max(std::span<double> values) const { all_reduce(values, MPI_DOUBLE, MPI_MAX, mpi_->comm); }
+void Communicator::sum(std::span<double> values) const {
+  all_reduce(values, MPI_DOUBLE, MPI_SUM, mpi_->comm);
+}
+void Communicator::max(std::span<double> values) const {
+  all_reduce(values, MPI_DOUBLE, MPI_MAX, mpi_->comm);
+}
 
 double Communicator::sum(double value) const {
   sum({&value, 1});
@@ -130,18 +136,22 @@ std::vector<double> Communicator::gather(std::vector<double> values) const {
   if (size_ == 1) return values;
   const Shares shares = shares_of(values.size(), size_, mpi_->comm);
   std::vector<double> all(is_root() ? shares.total() : 0);
-  MPI_Gatherv(values.data(), shares.counts[rank_], MPI_DOUBLE, all.data(), shares.counts.data(), shares.offsets.data(), MPI_DOUBLE, 0, mpi_->comm);
+  MPI_Gatherv(values.data(), shares.counts[rank_], MPI_DOUBLE, all.data(), shares.counts.data(),
+              shares.offsets.data(), MPI_DOUBLE, 0, mpi_->comm);
   return all;
 }
 
-std::vector<std::int64_t> Communicator::gather_everywhere(const std::vector<std::int64_t>& values) const {
+std::vector<std::int64_t> Communicator::gather_everywhere(
+    const std::vector<std::int64_t>& values) const {
   const Shares shares = shares_of(values.size(), size_, mpi_->comm);
   std::vector<std::int64_t> all(shares.total());
-  MPI_Allgatherv(values.data(), shares.counts[rank_], MPI_INT64_T, all.data(), shares.counts.data(), shares.offsets.data(), MPI_INT64_T, mpi_->comm);
+  MPI_Allgatherv(values.data(), shares.counts[rank_], MPI_INT64_T, all.data(), shares.counts.data(),
+                 shares.offsets.data(), MPI_INT64_T, mpi_->comm);
   return all;
 }
 
-void Communicator::funnel(const std::function<std::string()>& next_block, const std::function<void(const std::string&)>& consume) const {
+void Communicator::funnel(const std::function<std::string()>& next_block,
+                          const std::function<void(const std::string&)>& consume) const {
   constexpr int tag = 1;
   std::string block;
   if (!is_root()) {
@@ -152,7 +162,16 @@ void Communicator::funnel(const std::function<std::string()>& next_block, const 
     } while (!block.empty());
     return;
   }
-  while (!(block = next_block()).empty()) consume(block);
+  // After a failure the other ranks' blocks must still be taken, or they would wait for ever.
+  std::exception_ptr failure;
+  const auto try_to_consume = [&] {
+    try {
+      if (!failure) consume(block);
+    } catch (const Error&) {
+      failure = std::current_exception();
+    }
+  };
+  while (!(block = next_block()).empty()) try_to_consume();
   for (int from = 1; from < size_;) {
     MPI_Status status;
     int size = 0;
@@ -163,9 +182,10 @@ void Communicator::funnel(const std::function<std::string()>& next_block, const 
     if (block.empty()) {
       ++from;
     } else {
-      consume(block);
+      try_to_consume();
     }
   }
+  if (failure) std::rethrow_exception(failure);
 }
 
 void Communicator::together(const std::function<void()>& work) const {
@@ -196,8 +216,9 @@ std::vector<int> Communicator::receive_counts(const std::vector<int>& send_count
   return by_hop;
 }
 
-void Communicator::start_exchange(const std::uint64_t* outbox, const std::vector<int>& send_counts, std::uint64_t* inbox,
-                                  const std::vector<int>& receive_counts, int words, bool backward) const {
+void Communicator::start_exchange(const std::uint64_t* outbox, const std::vector<int>& send_counts,
+                                  std::uint64_t* inbox, const std::vector<int>& receive_counts,
+                                  int words, bool backward) const {
   MPI_Datatype record = MPI_DATATYPE_NULL;
   MPI_Type_contiguous(words, MPI_UINT64_T, &record);
   MPI_Type_commit(&record);
@@ -205,8 +226,12 @@ void Communicator::start_exchange(const std::uint64_t* outbox, const std::vector
     int to = (rank_ + hop) % size_;
     int from = (rank_ - hop + size_) % size_;
     if (backward) std::swap(to, from);
-    if (receive_counts[hop] > 0) MPI_Irecv(inbox, receive_counts[hop], record, from, 0, mpi_->comm, &mpi_->requests.emplace_back());
-    if (send_counts[hop] > 0) MPI_Isend(outbox, send_counts[hop], record, to, 0, mpi_->comm, &mpi_->requests.emplace_back());
+    if (receive_counts[hop] > 0)
+      MPI_Irecv(inbox, receive_counts[hop], record, from, 0, mpi_->comm,
+                &mpi_->requests.emplace_back());
+    if (send_counts[hop] > 0)
+      MPI_Isend(outbox, send_counts[hop], record, to, 0, mpi_->comm,
+                &mpi_->requests.emplace_back());
     inbox += static_cast<std::size_t>(receive_counts[hop]) * words;
     outbox += static_cast<std::size_t>(send_counts[hop]) * words;
   }

@@ -41,7 +41,8 @@ class Communicator {
   std::vector<double> gather(std::vector<double> values) const;
   std::vector<std::int64_t> gather_everywhere(const std::vector<std::int64_t>& values) const;
   // The root calls consume() with each block of each rank in turn; an empty block is a rank's last.
-  void funnel(const std::function<std::string()>& next_block, const std::function<void(const std::string&)>& consume) const;
+  void funnel(const std::function<std::string()>& next_block,
+              const std::function<void(const std::string&)>& consume) const;
 
   // Runs work that may throw Error on some ranks only, and then throws it on all.
   void together(const std::function<void()>& work) const;
@@ -51,8 +52,9 @@ class Communicator {
   std::vector<int> receive_counts(const std::vector<int>& send_counts) const;
   // Counts are in records of `words` words. Hop 0 is left out of both buffers. `backward` swaps the
   // two directions.
-  void start_exchange(const std::uint64_t* outbox, const std::vector<int>& send_counts, std::uint64_t* inbox,
-                      const std::vector<int>& receive_counts, int words, bool backward) const;
+  void start_exchange(const std::uint64_t* outbox, const std::vector<int>& send_counts,
+                      std::uint64_t* inbox, const std::vector<int>& receive_counts, int words,
+                      bool backward) const;
   void finish_exchange() const;
 
  private:

@@ -26,7 +26,8 @@ Vec3 fractional_reach(const Box& box, double width) {
   for (int d = 0; d < box.dimension && width > 0; ++d) {
     reach[d] = width / thickness[d] + 1e-10;
     if (box.periodic(d) && reach[d] > most_images) {
-      fail("the cutoff {} spans more than the limit of {} box lengths along {}", width, most_images, "xyz"[d]);
+      fail("the cutoff {} spans more than the limit of {} box lengths along {}", width, most_images,
+           "xyz"[d]);
     }
   }
   return reach;
@@ -53,7 +54,9 @@ void Halo::build(DeviceAtoms& atoms, const Box& box, const RankGrid& grid, doubl
   while (true) {
     const auto parcels = mail_.parcels;
     const auto capacity = static_cast<std::int64_t>(parcels.extent(0));
-    count = exclusive_scan("tessera::comm::find_borders", atoms.owned, KOKKOS_LAMBDA(int i) { return audience_of(i).others(); },
+    count = exclusive_scan(
+        "tessera::comm::find_borders", atoms.owned,
+        KOKKOS_LAMBDA(int i) { return audience_of(i).others(); },
         KOKKOS_LAMBDA(int i, std::int64_t place, std::int64_t size) {
           if (size == 0 || place + size > capacity) return;
           const Audience audience = audience_of(i);
@@ -70,7 +73,9 @@ void Halo::build(DeviceAtoms& atoms, const Box& box, const RankGrid& grid, doubl
     if (count <= capacity) break;
     constexpr std::size_t bytes_per_ghost = 250;
     if (count > limits::atoms_per_rank || count * bytes_per_ghost > device_info().capacity_bytes) {
-      throw std::length_error(fmt::format("a halo {} wide needs {} ghosts, too many for the memory; is the cutoff right?", width, count));
+      throw std::length_error(fmt::format(
+          "a halo {} wide needs {} ghosts, too many for the memory; is the cutoff right?", width,
+          count));
     }
     make_room(mail_.parcels, "tessera::comm::parcels", count);
   }
@@ -82,7 +87,8 @@ void Halo::build(DeviceAtoms& atoms, const Box& box, const RankGrid& grid, doubl
 
 void Halo::renumber(const Array<int>& destination) {
   const auto parcels = mail_.parcels;
-  Kokkos::parallel_for("tessera::comm::renumber", range(mail_.kept() + mail_.outgoing()),
+  Kokkos::parallel_for(
+      "tessera::comm::renumber", range(mail_.kept() + mail_.outgoing()),
       KOKKOS_LAMBDA(int k) { parcels(k).atom = destination(parcels(k).atom); });
 }
 

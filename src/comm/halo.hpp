@@ -5,8 +5,10 @@
 
 namespace tessera {
 
-constexpr FieldSet motion_message = position_message | field_set(Field::v, Field::omega, Field::radius, Field::rmass);
-constexpr FieldSet border_message = motion_message | field_set(Field::id, Field::type, Field::mask, Field::q, Field::molecule);
+constexpr FieldSet motion_message =
+    position_message | field_set(Field::v, Field::omega, Field::radius, Field::rmass);
+constexpr FieldSet border_message =
+    motion_message | field_set(Field::id, Field::type, Field::mask, Field::q, Field::molecule);
 
 // Ghosts: copies of every atom and periodic image within some distance of this rank's sub-domain.
 // Each comes straight from its owner, so an update is one exchange however many ranks or images the
@@ -26,14 +28,18 @@ class Halo {
     const auto parcels = mail_.parcels;
     const int owned = atoms.owned;
     mail_.send<Set>(fields, box);
-    Kokkos::parallel_for("tessera::comm::copy_images", range(mail_.kept()), KOKKOS_LAMBDA(int k) {
+    Kokkos::parallel_for(
+        "tessera::comm::copy_images", range(mail_.kept()), KOKKOS_LAMBDA(int k) {
           const Parcel parcel = parcels(k);
           copy_atom<Set & ~position_message>(fields, parcel.atom, fields, owned + k);
-          if ((Set & position_message) != 0) fields.x.set(owned + k, fields.x.vec(parcel.atom) + box.shift(parcel.shift.as<int>()));
+          if ((Set & position_message) != 0)
+            fields.x.set(owned + k, fields.x.vec(parcel.atom) + box.shift(parcel.shift.as<int>()));
         });
   }
   template <FieldSet Set>
-  void finish_update(const DeviceAtoms& atoms) { mail_.receive<Set>(atoms.fields, first_remote(atoms)); }
+  void finish_update(const DeviceAtoms& atoms) {
+    mail_.receive<Set>(atoms.fields, first_remote(atoms));
+  }
   template <FieldSet Set>
   void update(const DeviceAtoms& atoms, const Box& box) {
     start_update<Set>(atoms, box);
@@ -50,15 +56,18 @@ class Halo {
     mail_.prepare(width, true);
     auto* const outbox = reinterpret_cast<double*>(mail_.outbox.data());
     const auto* const inbox = reinterpret_cast<const double*>(mail_.inbox.data());
-    Kokkos::parallel_for("tessera::comm::pack_sums", range(mail_.incoming()), KOKKOS_LAMBDA(std::size_t k) {
+    Kokkos::parallel_for(
+        "tessera::comm::pack_sums", range(mail_.incoming()), KOKKOS_LAMBDA(std::size_t k) {
           for (int c = 0; c < width; ++c) outbox[k * width + c] = column(owned + kept + k, c);
         });
     mail_.start();
     mail_.finish();
     const auto parcels = mail_.parcels;
-    Kokkos::parallel_for("tessera::comm::add_sums", range(kept + mail_.outgoing()), KOKKOS_LAMBDA(int k) {
+    Kokkos::parallel_for(
+        "tessera::comm::add_sums", range(kept + mail_.outgoing()), KOKKOS_LAMBDA(int k) {
           for (int c = 0; c < width; ++c) {
-            const double value = k < kept ? column(owned + k, c) : inbox[static_cast<std::size_t>(k - kept) * width + c];
+            const double value = k < kept ? column(owned + k, c)
+                                          : inbox[static_cast<std::size_t>(k - kept) * width + c];
             Kokkos::atomic_add(&column(parcels(k).atom, c), value);
           }
         });

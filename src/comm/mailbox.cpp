@@ -2,7 +2,8 @@
 
 namespace tessera {
 
-// A counting sort in which one thread takes a batch of parcels, so the order never depends on timing.
+// A counting sort in which one thread takes a batch of parcels, so the order never depends on
+// timing.
 void Mailbox::address(int count) {
   const int hops = comm_.size();
   send_counts_.assign(hops, 0);
@@ -15,21 +16,28 @@ void Mailbox::address(int count) {
     const auto unsorted = parcels;
     const auto sorted = sorted_;
     const auto places = places_;  // first where each hop starts, then where each batch's share does
-    Kokkos::parallel_for("tessera::comm::count_parcels", range(batches), KOKKOS_LAMBDA(int b) {
+    Kokkos::parallel_for(
+        "tessera::comm::count_parcels", range(batches), KOKKOS_LAMBDA(int b) {
           for (int hop = 0; hop < hops; ++hop) places(hops + hop * batches + b) = 0;
-          for (int k = b * batch; k < lesser(count, (b + 1) * batch); ++k) ++places(hops + unsorted(k).hop * batches + b);
+          for (int k = b * batch; k < lesser(count, (b + 1) * batch); ++k)
+            ++places(hops + unsorted(k).hop * batches + b);
         });
-    exclusive_scan("tessera::comm::place_parcels", hops * batches, KOKKOS_LAMBDA(int k) { return places(hops + k); },
+    exclusive_scan(
+        "tessera::comm::place_parcels", hops * batches,
+        KOKKOS_LAMBDA(int k) { return places(hops + k); },
         KOKKOS_LAMBDA(int k, std::int64_t place, std::int64_t) {
           places(hops + k) = static_cast<int>(place);
           if (k % batches == 0) places(k / batches) = static_cast<int>(place);
         });
-    Kokkos::parallel_for("tessera::comm::sort_parcels", range(batches), KOKKOS_LAMBDA(int b) {
-          for (int k = b * batch; k < lesser(count, (b + 1) * batch); ++k) sorted(places(hops + unsorted(k).hop * batches + b)++) = unsorted(k);
+    Kokkos::parallel_for(
+        "tessera::comm::sort_parcels", range(batches), KOKKOS_LAMBDA(int b) {
+          for (int k = b * batch; k < lesser(count, (b + 1) * batch); ++k)
+            sorted(places(hops + unsorted(k).hop * batches + b)++) = unsorted(k);
         });
     std::swap(parcels, sorted_);
     const std::vector<int> starts = download(places, hops);
-    for (int hop = 0; hop < hops; ++hop) send_counts_[hop] = (hop + 1 < hops ? starts[hop + 1] : count) - starts[hop];
+    for (int hop = 0; hop < hops; ++hop)
+      send_counts_[hop] = (hop + 1 < hops ? starts[hop + 1] : count) - starts[hop];
   }
   receive_counts_ = comm_.receive_counts(send_counts_);
 }
@@ -50,8 +58,10 @@ void Mailbox::start() {
     Kokkos::deep_copy(Exec(), head(host_outbox_, out_words_), head(outbox, out_words_));
   }
   fence();
-  comm_.start_exchange(staged_ ? host_outbox_.data() : outbox.data(), backward_ ? receive_counts_ : send_counts_,
-                       staged_ ? host_inbox_.data() : inbox.data(), backward_ ? send_counts_ : receive_counts_, words_, backward_);
+  comm_.start_exchange(staged_ ? host_outbox_.data() : outbox.data(),
+                       backward_ ? receive_counts_ : send_counts_,
+                       staged_ ? host_inbox_.data() : inbox.data(),
+                       backward_ ? send_counts_ : receive_counts_, words_, backward_);
 }
 
 void Mailbox::finish() {

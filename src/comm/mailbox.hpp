@@ -20,22 +20,28 @@ struct Parcel {
 };
 
 template <FieldSet Set>
-void pack(const DeviceFields& atoms, const Box& box, const Array<Parcel>& parcels, int first, int count, const Array<Word>& records) {
+void pack(const DeviceFields& atoms, const Box& box, const Array<Parcel>& parcels, int first,
+          int count, const Array<Word>& records) {
   const std::size_t words = record_words<Set>(atoms);
-  Kokkos::parallel_for("tessera::comm::pack", range(count), KOKKOS_LAMBDA(int k) {
+  Kokkos::parallel_for(
+      "tessera::comm::pack", range(count), KOKKOS_LAMBDA(int k) {
         const Parcel parcel = parcels(first + k);
         Word* record = &records(k * words);
-        match_record<Set>(atoms, parcel.atom, record, [](auto element, auto& packed) { packed = element; });
+        match_record<Set>(atoms, parcel.atom, record,
+                          [](auto element, auto& packed) { packed = element; });
         // Positions are the first field, so they open the record.
-        if ((Set & position_message) != 0) *reinterpret_cast<Vec3*>(record) += box.shift(parcel.shift.as<int>());
+        if ((Set & position_message) != 0)
+          *reinterpret_cast<Vec3*>(record) += box.shift(parcel.shift.as<int>());
       });
 }
 
 template <FieldSet Set>
 void unpack(const Array<Word>& records, int count, const DeviceFields& atoms, int first) {
   const std::size_t words = record_words<Set>(atoms);
-  Kokkos::parallel_for("tessera::comm::unpack", range(count), KOKKOS_LAMBDA(int k) {
-        match_record<Set>(atoms, first + k, &records(k * words), [](auto& element, auto packed) { element = packed; });
+  Kokkos::parallel_for(
+      "tessera::comm::unpack", range(count), KOKKOS_LAMBDA(int k) {
+        match_record<Set>(atoms, first + k, &records(k * words),
+                          [](auto& element, auto packed) { element = packed; });
       });
 }
 
@@ -52,7 +58,9 @@ class Mailbox {
 
   int kept() const { return send_counts_[0]; }  // parcels with hop 0; they come first
   int outgoing() const { return std::accumulate(send_counts_.begin() + 1, send_counts_.end(), 0); }
-  int incoming() const { return std::accumulate(receive_counts_.begin() + 1, receive_counts_.end(), 0); }
+  int incoming() const {
+    return std::accumulate(receive_counts_.begin() + 1, receive_counts_.end(), 0);
+  }
 
   template <FieldSet Set>
   void send(const DeviceFields& atoms, const Box& box) {

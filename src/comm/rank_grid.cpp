@@ -23,13 +23,15 @@ RankGrid RankGrid::choose(const Box& box, const Int3& wanted, int ranks, int ran
       }
     }
   }
-  if (least == HUGE_VAL) fail("the grid given by 'processors' cannot be made of {} ranks in {}d", ranks, box.dimension);
+  if (least == HUGE_VAL)
+    fail("the grid given by 'processors' cannot be made of {} ranks in {}d", ranks, box.dimension);
 
   std::vector<double> planes;
   for (int d = 0; d < 3; ++d) {
     grid.mine[d] = rank % grid.slabs[d];
     rank /= grid.slabs[d];
-    for (int slab = 0; slab < grid.slabs[d]; ++slab) planes.push_back(static_cast<double>(slab) / grid.slabs[d]);
+    for (int slab = 0; slab < grid.slabs[d]; ++slab)
+      planes.push_back(static_cast<double>(slab) / grid.slabs[d]);
   }
   upload(grid.planes, "tessera::comm::planes", planes);
   return grid;

@@ -20,19 +20,22 @@ Totals<0, 6> reduce_extent(const DeviceAtoms& atoms, const Box* frame) {
   const Vectors x = atoms.fields.x;
   const bool fractional = frame != nullptr;
   const Box box = fractional ? *frame : Box{};
-  return reduce<0, 6>("tessera::comm::extent", atoms.owned, KOKKOS_LAMBDA(int i, Totals<0, 6>& totals) {
+  return reduce<0, 6>(
+      "tessera::comm::extent", atoms.owned, KOKKOS_LAMBDA(int i, Totals<0, 6>& totals) {
         include(totals, fractional ? box.fractional(x.vec(i)) : x.vec(i));
       });
 }
 
 }  // namespace
 
-Survey wrap_and_survey(const DeviceAtoms& atoms, const Box& box, const Vectors& reference, double move_limit, const Communicator& comm) {
+Survey wrap_and_survey(const DeviceAtoms& atoms, const Box& box, const Vectors& reference,
+                       double move_limit, const Communicator& comm) {
   enum { move = 6, runaway, lost, count };
   const DeviceFields fields = atoms.fields;
   // Farther out than this, image flags would overflow.
   const double range2 = 1e18 * lesser(norm2(box.lengths()), 1e12);
-  auto totals = reduce<0, count>("tessera::comm::wrap", atoms.owned, KOKKOS_LAMBDA(int i, Totals<0, count>& found) {
+  auto totals = reduce<0, count>(
+      "tessera::comm::wrap", atoms.owned, KOKKOS_LAMBDA(int i, Totals<0, count>& found) {
         Vec3 x = fields.x.vec(i);
         const double moved2 = reference ? norm2(x - reference.vec(i)) : 0;
         if (!(moved2 <= square(move_limit) && norm2(x - box.lo) < range2)) {
@@ -50,10 +53,13 @@ Survey wrap_and_survey(const DeviceAtoms& atoms, const Box& box, const Vectors& 
       });
   comm.max({totals.value + move, count - move});
   const auto worst = [&](int k) { return greater(totals.max(k), 0.0); };
-  return {extent_from(totals.value), std::sqrt(worst(move)), static_cast<Id>(worst(runaway)), static_cast<Id>(worst(lost))};
+  return {extent_from(totals.value), std::sqrt(worst(move)), static_cast<Id>(worst(runaway)),
+          static_cast<Id>(worst(lost))};
 }
 
-Bounds local_extent(const DeviceAtoms& atoms) { return extent_from(reduce_extent(atoms, nullptr).value); }
+Bounds local_extent(const DeviceAtoms& atoms) {
+  return extent_from(reduce_extent(atoms, nullptr).value);
+}
 
 void shrink_wrap(Box& box, const DeviceAtoms& atoms, const Communicator& comm) {
   auto totals = reduce_extent(atoms, box.triclinic ? &box : nullptr);

@@ -15,8 +15,8 @@ struct Survey {
 };
 
 // `reference` may be an absent column.
-Survey wrap_and_survey(const DeviceAtoms& atoms, const Box& box, const Vectors& reference, double move_limit, const Communicator& comm);
-
+Survey wrap_and_survey(const DeviceAtoms& atoms, const Box& box, const Vectors& reference,
+                       double move_limit, const Communicator& comm);
 
 Bounds local_extent(const DeviceAtoms& atoms);
 

@@ -14,7 +14,25 @@ namespace tessera {
 
 struct Model;
 
-enum class Property { id, type, molecule, mass, charge, radius, in_group, position, unwrapped, scaled, image, velocity, force, omega, torque, memo, tally };
+enum class Property {
+  id,
+  type,
+  molecule,
+  mass,
+  charge,
+  radius,
+  in_group,
+  position,
+  unwrapped,
+  scaled,
+  image,
+  velocity,
+  force,
+  omega,
+  torque,
+  memo,
+  tally
+};
 
 // clang-format off
 enum class Op {
@@ -82,7 +100,8 @@ class Formula {
   static constexpr int most_operands = 64;  // waiting at once
 
   Formula(double value = 0) : code_{{Op::constant, Property::id, 0, value}} {}
-  explicit Formula(Property property, int element = 0) : code_{{Op::property, property, element, 0}} {}
+  explicit Formula(Property property, int element = 0)
+      : code_{{Op::property, property, element, 0}} {}
   static Formula unary(Op op, Formula a);
   static Formula binary(Op op, Formula a, const Formula& b);
 
@@ -90,8 +109,12 @@ class Formula {
   const std::vector<Instruction>& code() const { return code_; }
 
   friend Formula operator+(Formula a, const Formula& b) { return binary(Op::add, std::move(a), b); }
-  friend Formula operator-(Formula a, const Formula& b) { return binary(Op::subtract, std::move(a), b); }
-  friend Formula operator*(Formula a, const Formula& b) { return binary(Op::multiply, std::move(a), b); }
+  friend Formula operator-(Formula a, const Formula& b) {
+    return binary(Op::subtract, std::move(a), b);
+  }
+  friend Formula operator*(Formula a, const Formula& b) {
+    return binary(Op::multiply, std::move(a), b);
+  }
 
  private:
   std::vector<Instruction> code_;
@@ -108,8 +131,11 @@ using LazyFormula = std::function<Formula()>;
 // The kernels. All but rows() are collective.
 
 enum class Reduction { sum, min, max };
-std::vector<double> reduce_over(Model& model, int group, Reduction reduction, const Formulas& formulas);
-inline double sum_over(Model& model, int group, const Formula& formula) { return reduce_over(model, group, Reduction::sum, {formula})[0]; }
+std::vector<double> reduce_over(Model& model, int group, Reduction reduction,
+                                const Formulas& formulas);
+inline double sum_over(Model& model, int group, const Formula& formula) {
+  return reduce_over(model, group, Reduction::sum, {formula})[0];
+}
 
 // One row for each of this rank's atoms in the group, in storage order.
 std::vector<double> rows(Model& model, int group, const Formulas& columns);

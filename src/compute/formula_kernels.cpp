@@ -13,7 +13,8 @@ struct Program {
   DeviceFields atoms;
   Box box;
 
-  Program(Model& model, std::span<const Formula> formulas) : atoms(model.atoms.read_device().fields), box(model.box) {
+  Program(Model& model, std::span<const Formula> formulas)
+      : atoms(model.atoms.read_device().fields), box(model.box) {
     std::vector<Instruction> all;
     for (const Formula& formula : formulas) {
       all.insert(all.end(), formula.code().begin(), formula.code().end());
@@ -80,7 +81,8 @@ constexpr int reduced_at_once = 4;
 using Reduced = Totals<reduced_at_once, reduced_at_once>;
 
 Reduced reduce_some(const Program& program, int owned, int group, int count, double sign) {
-  return reduce<reduced_at_once, reduced_at_once>("tessera::compute::reduce", owned, KOKKOS_LAMBDA(int i, Reduced& totals) {
+  return reduce<reduced_at_once, reduced_at_once>(
+      "tessera::compute::reduce", owned, KOKKOS_LAMBDA(int i, Reduced& totals) {
         if (!program.atoms.in_group(i, group)) return;
         for (int k = 0, at = 0; k < count; ++k) {
           const double value = program.next(i, at);
@@ -92,13 +94,16 @@ Reduced reduce_some(const Program& program, int owned, int group, int count, dou
 
 }  // namespace
 
-std::vector<double> reduce_over(Model& model, int group, Reduction reduction, const Formulas& formulas) {
+std::vector<double> reduce_over(Model& model, int group, Reduction reduction,
+                                const Formulas& formulas) {
   const double sign = reduction == Reduction::min ? -1 : 1;
   std::vector<double> results;
   for (std::span rest(formulas); !rest.empty();) {
     const int count = lesser(static_cast<int>(rest.size()), int{reduced_at_once});
-    const Reduced totals = reduce_some(Program(model, rest.first(count)), model.atoms.count(), group, count, sign);
-    for (int k = 0; k < count; ++k) results.push_back(reduction == Reduction::sum ? totals.sum(k) : totals.max(k));
+    const Reduced totals =
+        reduce_some(Program(model, rest.first(count)), model.atoms.count(), group, count, sign);
+    for (int k = 0; k < count; ++k)
+      results.push_back(reduction == Reduction::sum ? totals.sum(k) : totals.max(k));
     rest = rest.subspan(count);
   }
   if (reduction == Reduction::sum) {
@@ -118,7 +123,9 @@ std::vector<double> rows(Model& model, int group, const Formulas& columns) {
   Array<int>& members_buffer = model.workspace.get<Array<int>>();
   make_room(members_buffer, "tessera::compute::members", owned);
   const auto members = members_buffer;
-  const std::int64_t count = exclusive_scan("tessera::compute::find_members", owned, in_group, KOKKOS_LAMBDA(int i, std::int64_t place, std::int64_t size) {
+  const std::int64_t count = exclusive_scan(
+      "tessera::compute::find_members", owned, in_group,
+      KOKKOS_LAMBDA(int i, std::int64_t place, std::int64_t size) {
         if (size > 0) members(place) = i;
       });
 
@@ -126,9 +133,11 @@ std::vector<double> rows(Model& model, int group, const Formulas& columns) {
   Array<double>& table_buffer = model.workspace.get<Array<double>>();
   make_room(table_buffer, "tessera::compute::rows", count * width);
   const auto table = table_buffer;
-  Kokkos::parallel_for("tessera::compute::rows", range(count), KOKKOS_LAMBDA(int row) {
+  Kokkos::parallel_for(
+      "tessera::compute::rows", range(count), KOKKOS_LAMBDA(int row) {
         int at = 0;
-        for (std::size_t k = 0; k < width; ++k) table(row * width + k) = program.next(members(row), at);
+        for (std::size_t k = 0; k < width; ++k)
+          table(row * width + k) = program.next(members(row), at);
       });
   return download(table, count * width);
 }
@@ -137,7 +146,8 @@ void assign(Model& model, int group, Property target, int first, const Formulas&
   model.atoms.edit_device();
   const Program program(model, values);
   const int count = static_cast<int>(values.size());
-  Kokkos::parallel_for("tessera::compute::assign", range(model.atoms.count()), KOKKOS_LAMBDA(int i) {
+  Kokkos::parallel_for(
+      "tessera::compute::assign", range(model.atoms.count()), KOKKOS_LAMBDA(int i) {
         if (!program.atoms.in_group(i, group)) return;
         Vec3 results{};
         for (int k = 0, at = 0; k < count; ++k) results[k] = program.next(i, at);

@@ -11,10 +11,13 @@ Totals<Size> sum_motion(Model& model, const Motion& motion, const char* label) {
   const DeviceAtoms& device = model.atoms.read_device();
   const DeviceFields atoms = device.fields;
   const bool everyone = motion.group == Groups::all;
-  auto totals = reduce<Size>(label, device.owned, KOKKOS_LAMBDA(int i, Totals<Size>& sums) {
+  auto totals = reduce<Size>(
+      label, device.owned, KOKKOS_LAMBDA(int i, Totals<Size>& sums) {
         if (!everyone && !atoms.in_group(i, motion.group)) return;
         const auto add = [&](double inertia, const Vec3& rate) {
-          for (int k = 0; k < Size; ++k) sums.add(k, inertia * (Size == 1 ? norm2(rate) : rate[row_axis(k)] * rate[column_axis(k)]));
+          for (int k = 0; k < Size; ++k)
+            sums.add(
+                k, inertia * (Size == 1 ? norm2(rate) : rate[row_axis(k)] * rate[column_axis(k)]));
         };
         const double mass = atoms.mass(i);
         if (motion.translation) add(mass, motion.bias.remove(atoms.v.vec(i)));
@@ -27,7 +30,9 @@ Totals<Size> sum_motion(Model& model, const Motion& motion, const char* label) {
 
 }  // namespace
 
-double twice_kinetic_energy(Model& model, const Motion& motion) { return sum_motion<1>(model, motion, "tessera::compute::temperature").sum(0); }
+double twice_kinetic_energy(Model& model, const Motion& motion) {
+  return sum_motion<1>(model, motion, "tessera::compute::temperature").sum(0);
+}
 
 std::array<double, 6> kinetic_tensor(Model& model, const Motion& motion) {
   return std::to_array(sum_motion<6>(model, motion, "tessera::compute::kinetic_tensor").value);
@@ -36,7 +41,8 @@ std::array<double, 6> kinetic_tensor(Model& model, const Motion& motion) {
 void scale_velocities(Model& model, int group, const Bias& bias, double factor) {
   const DeviceAtoms& device = model.atoms.edit_device();
   const DeviceFields atoms = device.fields;
-  Kokkos::parallel_for("tessera::compute::scale_velocities", range(device.owned), KOKKOS_LAMBDA(int i) {
+  Kokkos::parallel_for(
+      "tessera::compute::scale_velocities", range(device.owned), KOKKOS_LAMBDA(int i) {
         if (atoms.in_group(i, group)) atoms.v.set(i, bias.scale_thermal(atoms.v.vec(i), factor));
       });
 }

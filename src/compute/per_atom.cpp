@@ -39,7 +39,8 @@ std::optional<AtomKeyword> find_atom_keyword(const Model& model, std::string_vie
   for (const KeywordRow& row : keyword_rows) {
     for (int axis = 0; axis < 3; ++axis) {
       if (name.empty() || row.names[axis] != name) continue;
-      if (row.needs != Field::x && !model.style.has(row.needs)) fail("atom_style {} has no '{}'", model.style.name, name);
+      if (row.needs != Field::x && !model.style.has(row.needs))
+        fail("atom_style {} has no '{}'", model.style.name, name);
       Formula formula(row.property, axis);
       if (row.factor != 1) formula = formula * row.factor;
       if (name.ends_with("su")) formula = formula + Formula(Property::image, axis);
@@ -52,7 +53,8 @@ std::optional<AtomKeyword> find_atom_keyword(const Model& model, std::string_vie
 std::vector<std::string_view> atom_keyword_names() {
   std::vector<std::string_view> names;
   for (const KeywordRow& row : keyword_rows) {
-    std::copy_if(row.names.begin(), row.names.end(), std::back_inserter(names), [](std::string_view name) { return !name.empty(); });
+    std::copy_if(row.names.begin(), row.names.end(), std::back_inserter(names),
+                 [](std::string_view name) { return !name.empty(); });
   }
   return names;
 }
@@ -67,19 +69,22 @@ Formula potential_energy_per_atom(Engine& engine) {
   return Formula(Property::tally, 0);
 }
 
-Formula stress_per_atom(const Model& model, Engine& engine, int component, const std::optional<Bias>& bias) {
+Formula stress_per_atom(const Model& model, Engine& engine, int component,
+                        const std::optional<Bias>& bias) {
   engine.tally(TallyLevel::per_atom);
   Formula sum(Property::tally, 1 + component);
   if (bias) {
     const int a = row_axis(component);
     const int b = column_axis(component);
     const double factor = model.units.mvv2e * bias->thermal_axes[a] * bias->thermal_axes[b];
-    sum = sum + Formula(Property::mass) * factor * Formula(Property::velocity, a) * Formula(Property::velocity, b);
+    sum = sum + Formula(Property::mass) * factor * Formula(Property::velocity, a) *
+                    Formula(Property::velocity, b);
   }
   return sum * -model.units.nktv2p;
 }
 
-PerAtomCompute::PerAtomCompute(Model& model, Engine& engine, int group, std::vector<LazyFormula> columns)
+PerAtomCompute::PerAtomCompute(Model& model, Engine& engine, int group,
+                               std::vector<LazyFormula> columns)
     : Source(model, engine, group), columns_(std::move(columns)) {
   shape_.atom_columns = static_cast<int>(columns_.size());
 }
@@ -90,7 +95,8 @@ Formula PerAtomCompute::per_atom(int index) {
   return group_ == Groups::all ? value : value * Formula(Property::in_group, group_) + 0;
 }
 
-Reduce::Reduce(Model& model, Engine& engine, int group, const Mode& mode, std::vector<LazyFormula> inputs)
+Reduce::Reduce(Model& model, Engine& engine, int group, const Mode& mode,
+               std::vector<LazyFormula> inputs)
     : Source(model, engine, group), mode_(mode), inputs_(std::move(inputs)) {
   shape_.scalar = inputs_.size() == 1;
   shape_.vector = shape_.scalar ? 0 : static_cast<int>(inputs_.size());
@@ -110,8 +116,12 @@ std::vector<double> Reduce::vector() {
   return results;
 }
 
-MeanSquaredDisplacement::MeanSquaredDisplacement(Model& model, Engine& engine, int group, const std::string& id, bool follows_centre)
-    : Source(model, engine, group), owner_("msd " + id), follows_centre_(follows_centre), origins_(model.find_memo(owner_)) {
+MeanSquaredDisplacement::MeanSquaredDisplacement(Model& model, Engine& engine, int group,
+                                                 const std::string& id, bool follows_centre)
+    : Source(model, engine, group),
+      owner_("msd " + id),
+      follows_centre_(follows_centre),
+      origins_(model.find_memo(owner_)) {
   shape_.vector = 4;
   if (origins_ >= 0) return;
   const Formulas start = positions();
@@ -120,7 +130,9 @@ MeanSquaredDisplacement::MeanSquaredDisplacement(Model& model, Engine& engine, i
 }
 
 Formulas MeanSquaredDisplacement::positions() {
-  return offset_from(Property::unwrapped, follows_centre_ ? mass_weighted_mean(model_, group_, Property::unwrapped) : Vec3{});
+  return offset_from(
+      Property::unwrapped,
+      follows_centre_ ? mass_weighted_mean(model_, group_, Property::unwrapped) : Vec3{});
 }
 
 std::vector<double> MeanSquaredDisplacement::vector() {
@@ -130,7 +142,8 @@ std::vector<double> MeanSquaredDisplacement::vector() {
       const Formula move = squares[d] - Formula(Property::memo, origins_ + d);
       squares[d] = move * move;
     }
-    const Vec3 mean = sum_vector(model_, group_, squares) * (1 / greater(count_in(model_, group_), 1.0));
+    const Vec3 mean =
+        sum_vector(model_, group_, squares) * (1 / greater(count_in(model_, group_), 1.0));
     return std::vector{mean[0], mean[1], mean[2], mean[0] + mean[1] + mean[2]};
   });
 }

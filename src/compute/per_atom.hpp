@@ -18,7 +18,8 @@ std::vector<std::string_view> atom_keyword_names();
 Formula kinetic_energy_per_atom(const Model& model);
 Formula potential_energy_per_atom(Engine& engine);
 // A pressure times a volume. Without `bias`, only the virial.
-Formula stress_per_atom(const Model& model, Engine& engine, int component, const std::optional<Bias>& bias);
+Formula stress_per_atom(const Model& model, Engine& engine, int component,
+                        const std::optional<Bias>& bias);
 
 // Its values are zero outside its group.
 class PerAtomCompute : public Source {
@@ -38,13 +39,20 @@ class Reduce : public Source {
     bool squares;
     bool averages;
   };
-  static constexpr std::array<Mode, 6> modes = {{{"sum", Reduction::sum, false, false}, {"min", Reduction::min, false, false}, {"max", Reduction::max, false, false},
-                                                 {"ave", Reduction::sum, false, true}, {"sumsq", Reduction::sum, true, false}, {"avesq", Reduction::sum, true, true}}};
+  static constexpr std::array<Mode, 6> modes = {{{"sum", Reduction::sum, false, false},
+                                                 {"min", Reduction::min, false, false},
+                                                 {"max", Reduction::max, false, false},
+                                                 {"ave", Reduction::sum, false, true},
+                                                 {"sumsq", Reduction::sum, true, false},
+                                                 {"avesq", Reduction::sum, true, true}}};
 
-  Reduce(Model& model, Engine& engine, int group, const Mode& mode, std::vector<LazyFormula> inputs);
+  Reduce(Model& model, Engine& engine, int group, const Mode& mode,
+         std::vector<LazyFormula> inputs);
   double scalar() override { return vector()[0]; }
   std::vector<double> vector() override;
-  bool is_extensive(int /*element*/) const override { return mode_.reduction == Reduction::sum && !mode_.averages; }
+  bool is_extensive(int /*element*/) const override {
+    return mode_.reduction == Reduction::sum && !mode_.averages;
+  }
 
  private:
   Mode mode_;
@@ -54,7 +62,8 @@ class Reduce : public Source {
 class MeanSquaredDisplacement : public Source {
  public:
   // Takes up the origins that a restart file kept under `id`, if there are any.
-  MeanSquaredDisplacement(Model& model, Engine& engine, int group, const std::string& id, bool follows_centre);
+  MeanSquaredDisplacement(Model& model, Engine& engine, int group, const std::string& id,
+                          bool follows_centre);
   ~MeanSquaredDisplacement() override { model_.release_memo(owner_); }
   std::vector<double> vector() override;
   bool is_extensive(int /*element*/) const override { return false; }

@@ -18,7 +18,8 @@ class RadialDistribution : public Source {
   };
 
   // A `cutoff` of 0 stands for the largest pair cutoff.
-  RadialDistribution(Model& model, Engine& engine, int group, int bins, std::vector<Pairing> pairings, double cutoff);
+  RadialDistribution(Model& model, Engine& engine, int group, int bins,
+                     std::vector<Pairing> pairings, double cutoff);
   std::vector<double> column(int index) override;
   bool is_extensive(int /*element*/) const override { return false; }
 

@@ -5,7 +5,8 @@
 
 namespace tessera {
 
-Temperature::Temperature(Model& model, Engine& engine, const Motion& motion) : Source(model, engine, motion.group), motion_(motion) {
+Temperature::Temperature(Model& model, Engine& engine, const Motion& motion)
+    : Source(model, engine, motion.group), motion_(motion) {
   shape_ = {.scalar = true, .vector = 6};
 }
 
@@ -16,7 +17,9 @@ double Temperature::degrees_of_freedom() {
   const double atoms = count_in(model_, group_);
   double freedom = -axes / dimension * extra_freedom.value_or(dimension);
   if (motion_.translation) freedom += axes * atoms;
-  if (motion_.rotation) freedom += (dimension == 3 ? 3 : 1) * sum_over(model_, group_, Formula::binary(Op::greater, Formula(Property::radius), 0));
+  if (motion_.rotation)
+    freedom += (dimension == 3 ? 3 : 1) *
+               sum_over(model_, group_, Formula::binary(Op::greater, Formula(Property::radius), 0));
   return freedom;
 }
 
@@ -58,8 +61,10 @@ std::array<double, 6> Pressure::virial() {
 double Pressure::scalar() {
   const std::array<double, 6> w = virial();
   const int dimension = model_.box.dimension;
-  const double kinetic = temperature ? 2 * temperature().heat_capacity() * temperature().scalar() : 0;
-  return (kinetic + w[0] + w[1] + (dimension == 3 ? w[2] : 0)) / (dimension * model_.box.volume()) * model_.units.nktv2p;
+  const double kinetic =
+      temperature ? 2 * temperature().heat_capacity() * temperature().scalar() : 0;
+  return (kinetic + w[0] + w[1] + (dimension == 3 ? w[2] : 0)) / (dimension * model_.box.volume()) *
+         model_.units.nktv2p;
 }
 
 std::vector<double> Pressure::vector() {

@@ -58,7 +58,10 @@ class Pressure : public Source {
 // A compute whose one value is a function of the present state.
 class ScalarCompute : public Source {
  public:
-  ScalarCompute(Model& model, Engine& engine, int group, LazyNumber value) : Source(model, engine, group), value_(std::move(value)) { shape_.scalar = true; }
+  ScalarCompute(Model& model, Engine& engine, int group, LazyNumber value)
+      : Source(model, engine, group), value_(std::move(value)) {
+    shape_.scalar = true;
+  }
   double scalar() override { return value_(); }
 
  private:

@@ -51,7 +51,9 @@ DeviceInfo device_info() {
   DeviceInfo info;
   info.backend = Exec::name();
   info.name = on_gpu ? "GPU" : "CPU, " + std::to_string(pack_width<double>) + " doubles per vector";
-  info.kokkos_version = std::to_string(KOKKOS_VERSION / 10000) + "." + std::to_string(KOKKOS_VERSION / 100 % 100) + "." + std::to_string(KOKKOS_VERSION % 100);
+  info.kokkos_version = std::to_string(KOKKOS_VERSION / 10000) + "." +
+                        std::to_string(KOKKOS_VERSION / 100 % 100) + "." +
+                        std::to_string(KOKKOS_VERSION % 100);
   info.is_gpu = on_gpu;
   info.host_threads = Kokkos::DefaultHostExecutionSpace().concurrency();
   info.capacity_bytes = static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGESIZE);

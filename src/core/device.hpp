@@ -6,8 +6,8 @@
 
 namespace tessera {
 
-// Removes Kokkos's own flags from the command line. `default_threads` applies on a CPU unless a flag
-// or OMP_NUM_THREADS says otherwise.
+// Removes Kokkos's own flags from the command line. `default_threads` applies on a CPU unless a
+// flag or OMP_NUM_THREADS says otherwise.
 void start_device(int& argc, char** argv, int default_threads);
 void stop_device();
 void wait_for_device();

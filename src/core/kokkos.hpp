@@ -32,7 +32,8 @@ using PinnedSpace = Kokkos::HostSpace;
 template <class T>
 using PinnedArray = Kokkos::View<T*, PinnedSpace>;
 
-constexpr bool on_gpu = !Kokkos::SpaceAccessibility<Kokkos::HostSpace, Exec::memory_space>::accessible;
+constexpr bool on_gpu =
+    !Kokkos::SpaceAccessibility<Kokkos::HostSpace, Exec::memory_space>::accessible;
 
 inline void fence() { Exec().fence(); }
 
@@ -76,7 +77,8 @@ std::vector<T> download(const Array<T>& array, std::size_t count) {
 // Without this hint Kokkos sends a large functor through constant memory, and waits to do so.
 template <class Policy>
 auto by_value(const Policy& policy) {
-  return Kokkos::Experimental::require(policy, Kokkos::Experimental::WorkItemProperty::HintLightWeight);
+  return Kokkos::Experimental::require(policy,
+                                       Kokkos::Experimental::WorkItemProperty::HintLightWeight);
 }
 
 inline auto range(std::int64_t count) {
@@ -88,7 +90,8 @@ inline auto range(std::int64_t count) {
 template <int MostThreads, int TeamsPerProcessor>
 auto teams(int count, int gpu_threads, std::size_t scratch_bytes) {
   using Schedule = Kokkos::Schedule<std::conditional_t<on_gpu, Kokkos::Static, Kokkos::Dynamic>>;
-  Kokkos::TeamPolicy<Exec, Schedule, Kokkos::LaunchBounds<MostThreads, TeamsPerProcessor>> policy(count, on_gpu ? gpu_threads : 1);
+  Kokkos::TeamPolicy<Exec, Schedule, Kokkos::LaunchBounds<MostThreads, TeamsPerProcessor>> policy(
+      count, on_gpu ? gpu_threads : 1);
   policy.set_scratch_size(on_gpu ? 0 : 1, Kokkos::PerTeam(scratch_bytes));
   return by_value(policy);
 }
@@ -97,7 +100,8 @@ auto teams(int count, int gpu_threads, std::size_t scratch_bytes) {
 constexpr int scratch_alignment = 16;
 template <class T>
 KOKKOS_INLINE_FUNCTION T* scratch(const Team& team, int count) {
-  auto* memory = static_cast<T*>(team.team_scratch(on_gpu ? 0 : 1).get_shmem_aligned(count * sizeof(T), scratch_alignment));
+  auto* memory = static_cast<T*>(
+      team.team_scratch(on_gpu ? 0 : 1).get_shmem_aligned(count * sizeof(T), scratch_alignment));
 #ifdef __CUDA_ARCH__
   __builtin_assume(__isShared(memory));  // otherwise every access is a slower generic load
 #endif
@@ -110,7 +114,9 @@ struct Totals {
   double value[Sums + Maxima];
 
   KOKKOS_INLINE_FUNCTION void add(int k, double x) { value[k] += x; }
-  KOKKOS_INLINE_FUNCTION void raise(int k, double x) { value[Sums + k] = greater(value[Sums + k], x); }
+  KOKKOS_INLINE_FUNCTION void raise(int k, double x) {
+    value[Sums + k] = greater(value[Sums + k], x);
+  }
   double sum(int k) const { return value[k]; }
   double max(int k) const { return value[Sums + k]; }
 };
@@ -153,11 +159,14 @@ template <class Size, class Place>
 std::int64_t exclusive_scan(const char* label, int count, const Size& size, const Place& place) {
   std::int64_t total = 0;
   if (count == 0) return total;
-  Kokkos::parallel_scan(label, range(count), KOKKOS_LAMBDA(int i, std::int64_t& sum, bool final) {
+  Kokkos::parallel_scan(
+      label, range(count),
+      KOKKOS_LAMBDA(int i, std::int64_t& sum, bool final) {
         const std::int64_t mine = size(i);
         if (final) place(i, sum, mine);
         sum += mine;
-      }, total);
+      },
+      total);
   return total;
 }
 

@@ -30,9 +30,12 @@ NumberFormat::NumberFormat(std::string_view format) {
     fail("'{}' is not a format for one number; use one such as %d, %12.6f or %.15g", format);
   }
   after_ = rest;
-  conversion_ = std::string_view("dis").find(conversion) != std::string_view::npos ? 'd' : conversion[0];
-  if (!precision.empty()) precision_ = static_cast<int>(parse_integer(precision.substr(1)).value_or(0));
-  specification_ = "%" + layout + precision + (conversion_ == 'd' ? "lld" : std::string(conversion));
+  conversion_ =
+      std::string_view("dis").find(conversion) != std::string_view::npos ? 'd' : conversion[0];
+  if (!precision.empty())
+    precision_ = static_cast<int>(parse_integer(precision.substr(1)).value_or(0));
+  specification_ =
+      "%" + layout + precision + (conversion_ == 'd' ? "lld" : std::string(conversion));
 }
 
 std::vector<NumberFormat> NumberFormat::for_line(std::string_view line) {
@@ -69,7 +72,8 @@ std::string NumberFormat::operator()(double value) const {
 
 void append_exact(std::string& text, double value) {
   std::array<char, 32> digits;
-  text.append(digits.data(), std::to_chars(digits.begin(), digits.end(), value).ptr - digits.data());
+  text.append(digits.data(),
+              std::to_chars(digits.begin(), digits.end(), value).ptr - digits.data());
 }
 
 }  // namespace tessera

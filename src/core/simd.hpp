@@ -91,7 +91,9 @@ TESSERA_FUNCTION float inverse_if(bool wanted, float a) {
 }
 
 template <class Real>
-TESSERA_FUNCTION Real zero_unless(bool wanted, Real a) { return wanted ? a : 0; }
+TESSERA_FUNCTION Real zero_unless(bool wanted, Real a) {
+  return wanted ? a : 0;
+}
 TESSERA_FUNCTION double lane_sum(double a) { return a; }
 
 #ifdef TESSERA_HOST_SIMD
@@ -114,7 +116,9 @@ TESSERA_FUNCTION Pack<Real> inverse_sqrt_if(const PackMask<Real>& wanted, const 
   return inverse_if(wanted, xsimd::sqrt(a));
 }
 template <class Real>
-TESSERA_FUNCTION double lane_sum(const Pack<Real>& a) { return xsimd::hadd(a); }
+TESSERA_FUNCTION double lane_sum(const Pack<Real>& a) {
+  return xsimd::hadd(a);
+}
 
 #else
 
@@ -148,10 +152,13 @@ TESSERA_FUNCTION Vec<Pack<Real>> gather_points(const Point& point) {
     const __m256d xy_odd = _mm256_loadu2_m128d(point(3), point(1));
     const __m256d z_even = _mm256_loadu2_m128d(point(2) + 2, point(0) + 2);
     const __m256d z_odd = _mm256_loadu2_m128d(point(3) + 2, point(1) + 2);
-    return {_mm256_unpacklo_pd(xy_even, xy_odd), _mm256_unpackhi_pd(xy_even, xy_odd), _mm256_unpacklo_pd(z_even, z_odd)};
+    return {_mm256_unpacklo_pd(xy_even, xy_odd), _mm256_unpackhi_pd(xy_even, xy_odd),
+            _mm256_unpacklo_pd(z_even, z_odd)};
   }
 #endif
-  const auto component = [&](int d) { return make_pack<Real>([&](int lane) { return point(lane)[d]; }); };
+  const auto component = [&](int d) {
+    return make_pack<Real>([&](int lane) { return point(lane)[d]; });
+  };
   return {component(0), component(1), component(2)};
 }
 
@@ -167,7 +174,8 @@ constexpr int sieve_alignment = 4;
 
 // Bit k is set if candidate k is closer to `p` than sqrt(radius2). Lowers `margin` to the least
 // |r^2 - radius2| met, so that the caller can tell when float is not enough to decide.
-TESSERA_FUNCTION unsigned sieve(const float* x, const float* y, const float* z, const Vec<float>& p, float radius2, Pack<float>& margin) {
+TESSERA_FUNCTION unsigned sieve(const float* x, const float* y, const float* z, const Vec<float>& p,
+                                float radius2, Pack<float>& margin) {
   unsigned near = 0;
 #ifdef TESSERA_HOST_SIMD
   for (int k = 0; k < sieve_width; k += pack_width<float>) {
@@ -184,7 +192,8 @@ TESSERA_FUNCTION unsigned sieve(const float* x, const float* y, const float* z, 
 #else
     float lanes[pack_width<float>];
     excess.store_unaligned(lanes);
-    for (int lane = 0; lane < pack_width<float>; ++lane) near |= unsigned{lanes[lane] < 0} << (k + lane);
+    for (int lane = 0; lane < pack_width<float>; ++lane)
+      near |= unsigned{lanes[lane] < 0} << (k + lane);
 #endif
   }
 #else
@@ -195,7 +204,8 @@ TESSERA_FUNCTION unsigned sieve(const float* x, const float* y, const float* z, 
   const Four ys = *reinterpret_cast<const Four*>(y);
   const Four zs = *reinterpret_cast<const Four*>(z);
   for (int k = sieve_width - 1; k >= 0; --k) {
-    const float excess = square(xs.e[k] - p[0]) - radius2 + square(ys.e[k] - p[1]) + square(zs.e[k] - p[2]);
+    const float excess =
+        square(xs.e[k] - p[0]) - radius2 + square(ys.e[k] - p[1]) + square(zs.e[k] - p[2]);
     margin = fminf(margin, fabsf(excess));
 #ifdef __CUDA_ARCH__
     near = __funnelshift_l(__float_as_uint(excess), near, 1);

@@ -33,15 +33,18 @@ std::string_view likely_cause(std::string_view word) {
 // Insertions, deletions, changes and swaps of neighbours, ignoring case.
 std::size_t edit_distance(std::string_view a, std::string_view b) {
   const auto same = [&](std::size_t i, std::size_t j) {
-    return std::tolower(static_cast<unsigned char>(a[i - 1])) == std::tolower(static_cast<unsigned char>(b[j - 1]));
+    return std::tolower(static_cast<unsigned char>(a[i - 1])) ==
+           std::tolower(static_cast<unsigned char>(b[j - 1]));
   };
   std::vector<std::vector<std::size_t>> cost(a.size() + 1, std::vector<std::size_t>(b.size() + 1));
   std::iota(cost[0].begin(), cost[0].end(), 0);
   for (std::size_t i = 1; i <= a.size(); ++i) {
     cost[i][0] = i;
     for (std::size_t j = 1; j <= b.size(); ++j) {
-      cost[i][j] = std::min({cost[i - 1][j] + 1, cost[i][j - 1] + 1, cost[i - 1][j - 1] + (same(i, j) ? 0 : 1)});
-      if (i > 1 && j > 1 && same(i, j - 1) && same(i - 1, j)) cost[i][j] = std::min(cost[i][j], cost[i - 2][j - 2] + 1);
+      cost[i][j] = std::min(
+          {cost[i - 1][j] + 1, cost[i][j - 1] + 1, cost[i - 1][j - 1] + (same(i, j) ? 0 : 1)});
+      if (i > 1 && j > 1 && same(i, j - 1) && same(i - 1, j))
+        cost[i][j] = std::min(cost[i][j], cost[i - 2][j - 2] + 1);
     }
   }
   return cost[a.size()][b.size()];
@@ -78,17 +81,21 @@ std::optional<double> parse_real(std::string_view word) {
   return value && std::isfinite(*value) ? value : std::nullopt;
 }
 
-std::optional<std::int64_t> parse_integer(std::string_view word) { return parse_whole<std::int64_t>(word); }
+std::optional<std::int64_t> parse_integer(std::string_view word) {
+  return parse_whole<std::int64_t>(word);
+}
 
 double to_real(std::string_view word, std::string_view what) {
   if (const auto value = parse_real(word)) return *value;
   fail("{} must be a finite number, not '{:.80}'{}", what, word, likely_cause(word));
 }
 
-std::int64_t to_integer(std::string_view word, std::string_view what, std::int64_t low, std::int64_t high) {
+std::int64_t to_integer(std::string_view word, std::string_view what, std::int64_t low,
+                        std::int64_t high) {
   const auto value = parse_integer(word);
   if (!value) fail("{} must be a whole number, not '{:.80}'{}", what, word, likely_cause(word));
-  if (*value < low || *value > high) fail("{} must be between {} and {}, not {}", what, low, high, word);
+  if (*value < low || *value > high)
+    fail("{} must be between {} and {}, not {}", what, low, high, word);
   return *value;
 }
 
@@ -97,7 +104,8 @@ std::string suggestion(std::string_view word, const std::vector<std::string_view
   std::size_t least = word.size() < 5 ? 2 : 3;
   for (const std::string_view candidate : known) {
     if (word.size() > candidate.size() + 2 || candidate.size() > 80) continue;
-    if (const std::size_t distance = edit_distance(word, candidate); distance < std::min(least, word.size())) {
+    if (const std::size_t distance = edit_distance(word, candidate);
+        distance < std::min(least, word.size())) {
       least = distance;
       best = candidate;
     }
@@ -105,8 +113,16 @@ std::string suggestion(std::string_view word, const std::vector<std::string_view
   return best.empty() ? "" : fmt::format("; did you mean '{}'?", best);
 }
 
-void fail_unknown(std::string_view what, std::string_view word, const std::vector<std::string_view>& known) {
-  fail("unknown or unsupported {} '{:.80}' (supported: {}){}", what, word, join(known, ", "), suggestion(word, known));
+void fail_undefined(std::string_view kind, std::string_view name,
+                    const std::vector<std::string_view>& known) {
+  fail("there is no {0} '{1:.80}': define it with the {0} command first{2}", kind, name,
+       suggestion(name, known));
+}
+
+void fail_unknown(std::string_view what, std::string_view word,
+                  const std::vector<std::string_view>& known) {
+  fail("unknown or unsupported {} '{:.80}' (supported: {}){}", what, word, join(known, ", "),
+       suggestion(word, known));
 }
 
 }  // namespace tessera

@@ -21,12 +21,14 @@ class Timers {
     since_ = now;
     current_ = section;
   }
+  double total() const { return wall_seconds() - start_; }
   const auto& seconds() const { return seconds_; }
 
  private:
   std::array<double, section_names.size()> seconds_{};
   Section current_ = Section::modify;
-  double since_ = wall_seconds();
+  double start_ = wall_seconds();
+  double since_ = start_;
 };
 
 }  // namespace tessera

@@ -31,40 +31,66 @@ struct Vec {
   T e[3];
   TESSERA_FUNCTION T& operator[](int axis) { return e[axis]; }
   TESSERA_FUNCTION const T& operator[](int axis) const { return e[axis]; }
-  TESSERA_FUNCTION Vec operator+(const Vec& b) const { return {e[0] + b[0], e[1] + b[1], e[2] + b[2]}; }
-  TESSERA_FUNCTION Vec operator-(const Vec& b) const { return {e[0] - b[0], e[1] - b[1], e[2] - b[2]}; }
-  TESSERA_FUNCTION Vec operator*(const Vec& b) const { return {e[0] * b[0], e[1] * b[1], e[2] * b[2]}; }
+  TESSERA_FUNCTION Vec operator+(const Vec& b) const {
+    return {e[0] + b[0], e[1] + b[1], e[2] + b[2]};
+  }
+  TESSERA_FUNCTION Vec operator-(const Vec& b) const {
+    return {e[0] - b[0], e[1] - b[1], e[2] - b[2]};
+  }
+  TESSERA_FUNCTION Vec operator*(const Vec& b) const {
+    return {e[0] * b[0], e[1] * b[1], e[2] * b[2]};
+  }
   TESSERA_FUNCTION Vec operator*(const T& s) const { return {e[0] * s, e[1] * s, e[2] * s}; }
   TESSERA_FUNCTION Vec& operator+=(const Vec& b) { return *this = *this + b; }
   TESSERA_FUNCTION Vec& operator-=(const Vec& b) { return *this = *this - b; }
   template <class U>
-  TESSERA_FUNCTION Vec<U> as() const { return {U(e[0]), U(e[1]), U(e[2])}; }
+  TESSERA_FUNCTION Vec<U> as() const {
+    return {U(e[0]), U(e[1]), U(e[2])};
+  }
 };
 
 using Vec3 = Vec<double>;
 using Int3 = Vec<int>;
 
 template <class T>
-TESSERA_FUNCTION T dot(const Vec<T>& a, const Vec<T>& b) { return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]; }
+TESSERA_FUNCTION T dot(const Vec<T>& a, const Vec<T>& b) {
+  return a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
+}
 template <class T>
-TESSERA_FUNCTION T norm2(const Vec<T>& a) { return dot(a, a); }
+TESSERA_FUNCTION T norm2(const Vec<T>& a) {
+  return dot(a, a);
+}
 TESSERA_FUNCTION Vec3 cross(const Vec3& a, const Vec3& b) {
   return {a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]};
 }
 
 // Tensors have six components in the order xx yy zz xy xz yz. These give the two axes of one.
-TESSERA_FUNCTION constexpr int row_axis(int component) { return component < 3 ? component : component / 5; }
-TESSERA_FUNCTION constexpr int column_axis(int component) { return component < 3 ? component : component == 3 ? 1 : 2; }
+TESSERA_FUNCTION constexpr int row_axis(int component) {
+  return component < 3 ? component : component / 5;
+}
+TESSERA_FUNCTION constexpr int column_axis(int component) {
+  return component < 3 ? component : component == 3 ? 1 : 2;
+}
 
 template <class T>
-TESSERA_FUNCTION constexpr T lesser(T a, T b) { return b < a ? b : a; }
+TESSERA_FUNCTION constexpr T lesser(T a, T b) {
+  return b < a ? b : a;
+}
 template <class T>
-TESSERA_FUNCTION constexpr T greater(T a, T b) { return a < b ? b : a; }
+TESSERA_FUNCTION constexpr T greater(T a, T b) {
+  return a < b ? b : a;
+}
 template <class T>
-TESSERA_FUNCTION constexpr T clamp(T value, T low, T high) { return lesser(greater(value, low), high); }
+TESSERA_FUNCTION constexpr T clamp(T value, T low, T high) {
+  return lesser(greater(value, low), high);
+}
 template <class T>
-TESSERA_FUNCTION constexpr T square(T a) { return a * a; }
+TESSERA_FUNCTION constexpr T square(T a) {
+  return a * a;
+}
 template <class T>
-TESSERA_FUNCTION constexpr T divide_up(T a, T b) { return (a + b - 1) / b; }
+TESSERA_FUNCTION constexpr T divide_up(T a, T b) {
+  return (a + b - 1) / b;
+}
 
 }  // namespace tessera

@@ -17,7 +17,9 @@ class AppliedForce : public Fix {
 
   bool has_force_rule() const override { return true; }
   bool acts_in_minimization() const override { return true; }
-  bool observes(Step /*step*/) const override { return components_.has_variable || kind_ == Kind::average; }
+  bool observes(Step /*step*/) const override {
+    return components_.has_variable || kind_ == Kind::average;
+  }
   ForceRule force_rule() override;
   void apply_forces() override;
   double scalar() override { return energy_; }
@@ -32,7 +34,8 @@ class AppliedForce : public Fix {
 
 class Gravity : public Fix {
  public:
-  Gravity(Model& model, Engine& engine, int group, std::function<Vec3()> acceleration, bool has_variable);
+  Gravity(Model& model, Engine& engine, int group, std::function<Vec3()> acceleration,
+          bool has_variable);
 
   bool has_force_rule() const override { return true; }
   bool observes(Step /*step*/) const override { return has_variable_; }
@@ -60,7 +63,8 @@ class ZeroMomentum : public Fix {
     bool angular = false;
     bool keeps_energy = false;
   };
-  ZeroMomentum(Model& model, Engine& engine, int group, const Options& options) : Fix(model, engine, group), options_(options) {}
+  ZeroMomentum(Model& model, Engine& engine, int group, const Options& options)
+      : Fix(model, engine, group), options_(options) {}
   bool acts_after(Step step) const override { return step % options_.interval == 0; }
   void end_of_step() override;
 

@@ -24,8 +24,9 @@ class Fix : public Source {
   virtual Mover mover(int /*index*/) { return {group_}; }
   virtual void before_advance() {}
 
-  // Force fixes. On most steps the rule goes into the force kernel. On a step that someone observes,
-  // apply_forces() runs on the stored forces instead, and also takes the fix's measurements.
+  // Force fixes. On most steps the rule goes into the force kernel. On a step that someone
+  // observes, apply_forces() runs on the stored forces instead, and also takes the fix's
+  // measurements.
   virtual bool has_force_rule() const { return false; }
   virtual ForceRule force_rule() { return {}; }
   virtual void apply_forces() { apply(force_rule()); }

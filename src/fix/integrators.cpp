@@ -4,7 +4,8 @@
 
 namespace tessera {
 
-ConstantEnergy::ConstantEnergy(Model& model, Engine& engine, int group, double longest_move, bool spins)
+ConstantEnergy::ConstantEnergy(Model& model, Engine& engine, int group, double longest_move,
+                               bool spins)
     : Fix(model, engine, group), longest_move_(longest_move), spins_(spins) {
   shape_.scalar = longest_move > 0;
 }

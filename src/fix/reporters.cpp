@@ -5,11 +5,13 @@
 namespace tessera {
 namespace {
 
-void add_scaled(std::vector<std::vector<double>>& sum, const std::vector<std::vector<double>>& term, double factor) {
+void add_scaled(std::vector<std::vector<double>>& sum, const std::vector<std::vector<double>>& term,
+                double factor) {
   sum.resize(term.size());
   for (std::size_t input = 0; input < term.size(); ++input) {
     sum[input].resize(term[input].size());
-    for (std::size_t row = 0; row < term[input].size(); ++row) sum[input][row] += factor * term[input][row];
+    for (std::size_t row = 0; row < term[input].size(); ++row)
+      sum[input][row] += factor * term[input][row];
   }
 }
 
@@ -30,9 +32,12 @@ TimeAverage::TimeAverage(Model& model, Engine& engine, std::vector<Input> inputs
 // A window in progress goes on into the next run, unless the step has been changed in between.
 void TimeAverage::begin_run() {
   const Step step = model_.clock.step;
-  if (next_sample_ >= step && last_sample_ <= step && (next_sample_ - step) <= options_.frequency && last_sample_ >= 0) return;
+  if (next_sample_ >= step && last_sample_ <= step && (next_sample_ - step) <= options_.frequency &&
+      last_sample_ >= 0)
+    return;
   const Step span = (options_.repeat - 1) * options_.every;
-  Step last = divide_up(greater(step + span, options_.start), options_.frequency) * options_.frequency;
+  Step last =
+      divide_up(greater(step + span, options_.start), options_.frequency) * options_.frequency;
   if (last == step && span > 0) last += options_.frequency;
   next_sample_ = last - span;
   samples_ = 0;
@@ -40,14 +45,16 @@ void TimeAverage::begin_run() {
 }
 
 void TimeAverage::after_setup() {
-  if (observes(model_.clock.step)) end_of_step();
+  if (observes(model_.clock.step)) return end_of_step();
+  for (const Input& input : inputs_) input.values();  // so that a mistake in one shows at once
 }
 
 void TimeAverage::end_of_step() {
   Table sample;
   for (const Input& input : inputs_) {
     sample.push_back(input.values());
-    if (sample.back().size() != sample[0].size()) fail("the inputs of fix {} have different lengths", id);
+    if (sample.back().size() != sample[0].size())
+      fail("the inputs of fix {} have different lengths", id);
   }
   add_scaled(sum_, sample, 1);
   last_sample_ = next_sample_;
@@ -84,7 +91,8 @@ void TimeAverage::write() const {
 }
 
 std::vector<double> TimeAverage::column(int index) {
-  if (recent_sum_.empty()) return std::vector<double>(options_.vector_mode ? inputs_[index].values().size() : 1);
+  if (recent_sum_.empty())
+    return std::vector<double>(options_.vector_mode ? inputs_[index].values().size() : 1);
   std::vector<double> means = recent_sum_[index];
   for (double& mean : means) mean /= recent_count_;
   return means;

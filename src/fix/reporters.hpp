@@ -38,7 +38,9 @@ class TimeAverage : public Fix {
   double scalar() override { return column(0)[0]; }
   std::vector<double> vector() override;
   std::vector<double> column(int index) override;
-  bool is_extensive(int element) const override { return inputs_[options_.vector_mode ? 0 : greater(element, 0)].is_extensive; }
+  bool is_extensive(int element) const override {
+    return inputs_[options_.vector_mode ? 0 : greater(element, 0)].is_extensive;
+  }
 
  private:
   using Table = std::vector<std::vector<double>>;  // by input, then by row
@@ -58,19 +60,25 @@ class TimeAverage : public Fix {
 
 class PeriodicPrint : public Fix {
  public:
-  PeriodicPrint(Model& model, Engine& engine, Step interval, std::function<void()> print)
-      : Fix(model, engine, Groups::all), interval_(interval), print_(std::move(print)) {}
+  PeriodicPrint(Model& model, Engine& engine, Step interval, std::function<std::string()> line,
+                TextSink sink)
+      : Fix(model, engine, Groups::all),
+        interval_(interval),
+        line_(std::move(line)),
+        sink_(std::move(sink)) {}
 
   bool observes(Step step) const override { return step % interval_ == 0; }
   bool acts_after(Step step) const override { return observes(step); }
-  void end_of_step() override { print_(); }
+  void end_of_step() override { sink_(line_()); }
   void after_setup() override {
-    if (observes(model_.clock.step)) print_();
+    const std::string line = line_();  // even if not due, so that a mistake in it shows at once
+    if (observes(model_.clock.step)) sink_(line);
   }
 
  private:
   Step interval_;
-  std::function<void()> print_;
+  std::function<std::string()> line_;
+  TextSink sink_;
 };
 
 }  // namespace tessera

@@ -6,24 +6,31 @@
 namespace tessera {
 
 Thermostat::Thermostat(Model& model, Engine& engine, int group, Target target)
-    : Fix(model, engine, group), temperature([this]() -> Temperature& { return own_temperature_; }), target_(std::move(target)), own_temperature_(model, engine, {group, {}}) {
+    : Fix(model, engine, group), target_(std::move(target)) {
   shape_.scalar = true;
 }
 
 double Thermostat::target() const {
   const double value = target_.value();
-  if (value < 0) fail("fix {} has the negative target temperature {} at step {}", style, value, model_.clock.step);
+  if (value < 0)
+    fail("fix {} has the negative target temperature {} at step {}", style, value,
+         model_.clock.step);
   return value;
 }
 
-Rescaling::Rescaling(Model& model, Engine& engine, int group, Target target, Step interval, double window, LazyNumber fraction)
-    : Thermostat(model, engine, group, std::move(target)), interval_(interval), window_(window), fraction_(std::move(fraction)) {}
+Rescaling::Rescaling(Model& model, Engine& engine, int group, Target target, Step interval,
+                     double window, LazyNumber fraction)
+    : Thermostat(model, engine, group, std::move(target)),
+      interval_(interval),
+      window_(window),
+      fraction_(std::move(fraction)) {}
 
 void Rescaling::end_of_step() {
   Temperature& thermometer = temperature();
   if (thermometer.degrees_of_freedom() < 1) return;
   const double measured = thermometer.scalar();
-  if (measured == 0) fail("fix {} cannot scale a temperature of zero; give the atoms velocities first", style);
+  if (measured == 0)
+    fail("fix {} cannot scale a temperature of zero; give the atoms velocities first", style);
   const double excess = measured - target();
   if (std::fabs(excess) <= window_) return;
   const double drop = fraction_() * excess;
@@ -31,7 +38,8 @@ void Rescaling::end_of_step() {
   scale_velocities(model_, group_, thermometer.bias(), std::sqrt(1 - drop / measured));
 }
 
-NoseHoover::NoseHoover(Model& model, Engine& engine, int group, Target target, double period, int links)
+NoseHoover::NoseHoover(Model& model, Engine& engine, int group, Target target, double period,
+                       int links)
     : Thermostat(model, engine, group, std::move(target)), period_(period), chain_(links) {}
 
 double NoseHoover::inertia(std::size_t link) const {
@@ -40,7 +48,8 @@ double NoseHoover::inertia(std::size_t link) const {
 
 void NoseHoover::refresh_push(std::size_t link) {
   const double k = model_.units.boltzmann;
-  const double excess = link == 0 ? freedom_ * k * (measured_ - wanted_) : inertia(link - 1) * square(chain_[link - 1].rate) - k * wanted_;
+  const double excess = link == 0 ? freedom_ * k * (measured_ - wanted_)
+                                  : inertia(link - 1) * square(chain_[link - 1].rate) - k * wanted_;
   chain_[link].push = inertia(link) > 0 ? excess / inertia(link) : 0;
 }
 
@@ -76,7 +85,9 @@ void NoseHoover::before_advance() {
   half_step();
 }
 
-Mover NoseHoover::mover(int /*index*/) { return {group_, false, 0, owed_scale_, temperature().bias()}; }
+Mover NoseHoover::mover(int /*index*/) {
+  return {group_, false, 0, owed_scale_, temperature().bias()};
+}
 
 // The factor is applied by the next advance where it can be, which saves a pass over the atoms.
 void NoseHoover::after_kick(bool unobserved) {
@@ -84,13 +95,16 @@ void NoseHoover::after_kick(bool unobserved) {
   measured_ = temperature().scalar();
   owed_scale_ = 1;
   half_step();
-  if (!unobserved) scale_velocities(model_, group_, temperature().bias(), std::exchange(owed_scale_, 1));
+  if (!unobserved)
+    scale_velocities(model_, group_, temperature().bias(), std::exchange(owed_scale_, 1));
 }
 
 double NoseHoover::scalar() {
   double energy = 0;
   for (std::size_t link = 0; link < chain_.size(); ++link) {
-    energy += (link == 0 ? freedom_ : 1) * model_.units.boltzmann * wanted_ * chain_[link].position + 0.5 * inertia(link) * square(chain_[link].rate);
+    energy +=
+        (link == 0 ? freedom_ : 1) * model_.units.boltzmann * wanted_ * chain_[link].position +
+        0.5 * inertia(link) * square(chain_[link].rate);
   }
   return energy;
 }
@@ -102,7 +116,8 @@ std::vector<double> NoseHoover::state() const {
 }
 
 void NoseHoover::restore(const std::vector<double>& state) {
-  for (std::size_t link = 0; link < chain_.size(); ++link) chain_[link] = {state[2 * link], state[2 * link + 1]};
+  for (std::size_t link = 0; link < lesser(chain_.size(), state.size() / 2); ++link)
+    chain_[link] = {state[2 * link], state[2 * link + 1]};
 }
 
 Langevin::Langevin(Model& model, Engine& engine, int group, Target target, const Options& options)
@@ -113,7 +128,8 @@ ForceRule Langevin::force_rule() {
   ForceRule rule{ForceRule::Kind::langevin, group_, {}, temperature().bias()};
   if (model_.box.dimension == 2) rule.axes.thermal_axes[2] = 0;
   rule.drag = -units.mvv2e / options_.damping_time;
-  rule.noise = std::sqrt(24 * units.boltzmann * target() * units.mvv2e / (options_.damping_time * model_.clock.dt));
+  rule.noise = std::sqrt(24 * units.boltzmann * target() * units.mvv2e /
+                         (options_.damping_time * model_.clock.dt));
   rule.seed = options_.seed;
   return rule;
 }
@@ -127,7 +143,9 @@ void Langevin::apply_forces() {
     noise.drag = rule.noise = 0;
     const Vec3 before = sum_vector(model_, group_, f);
     apply(noise);
-    apply({ForceRule::Kind::add, group_, (before - sum_vector(model_, group_, f)) * (1 / greater(count_in(model_, group_), 1.0))});
+    apply(
+        {ForceRule::Kind::add, group_,
+         (before - sum_vector(model_, group_, f)) * (1 / greater(count_in(model_, group_), 1.0))});
   }
   apply(rule);
   if (!options_.tallies) return;
@@ -137,7 +155,9 @@ void Langevin::apply_forces() {
 }
 
 double Langevin::power() {
-  const Formulas force{Formula(Property::memo, bath_force_), Formula(Property::memo, bath_force_ + 1), Formula(Property::memo, bath_force_ + 2)};
+  const Formulas force{Formula(Property::memo, bath_force_),
+                       Formula(Property::memo, bath_force_ + 1),
+                       Formula(Property::memo, bath_force_ + 2)};
   return sum_over(model_, group_, dot(force, components(Property::velocity)));
 }
 
@@ -152,14 +172,10 @@ void Langevin::end_of_step() {
 }
 
 void Langevin::begin_run() {
-  Thermostat::begin_run();
   model_.release_memo("langevin " + id);  // a restart file may have kept it
   if (options_.tallies) bath_force_ = model_.claim_memo("langevin " + id, 3);
 }
 
-void Langevin::end_run() {
-  Thermostat::end_run();
-  model_.release_memo("langevin " + id);
-}
+void Langevin::end_run() { model_.release_memo("langevin " + id); }
 
 }  // namespace tessera

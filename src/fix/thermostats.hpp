@@ -9,17 +9,18 @@ class Thermostat : public Fix {
  public:
   Thermostat(Model& model, Engine& engine, int group, Target target);
 
-  LazyTemperature temperature;  // fix_modify temp replaces it
+  LazyTemperature temperature;  // own_compute(), until fix_modify temp replaces it
+  virtual std::string own_compute() const { return id + "_temp"; }
 
   bool observes(Step /*step*/) const override { return target_.is_variable; }
-  void begin_run() override { own_temperature_.begin_run(); }
-  void end_run() override { own_temperature_.end_run(); }
 
   // The scalar is the energy taken out so far.
   double scalar() override { return removed_; }
   double coupled_energy() override { return scalar(); }
   std::vector<double> state() const override { return {removed_}; }
-  void restore(const std::vector<double>& state) override { removed_ = state[0]; }
+  void restore(const std::vector<double>& state) override {
+    removed_ = state.empty() ? 0 : state[0];
+  }
 
  protected:
   double target() const;
@@ -27,13 +28,13 @@ class Thermostat : public Fix {
 
  private:
   Target target_;
-  Temperature own_temperature_;
 };
 
 // fix temp/rescale and temp/berendsen: every so often, move T part of the way to the target.
 class Rescaling : public Thermostat {
  public:
-  Rescaling(Model& model, Engine& engine, int group, Target target, Step interval, double window, LazyNumber fraction);
+  Rescaling(Model& model, Engine& engine, int group, Target target, Step interval, double window,
+            LazyNumber fraction);
   bool acts_after(Step step) const override { return step % interval_ == 0; }
   void end_of_step() override;
 
@@ -89,9 +90,13 @@ class Langevin : public Thermostat {
   Langevin(Model& model, Engine& engine, int group, Target target, const Options& options);
 
   bool has_force_rule() const override { return true; }
+  // LAMMPS has none for this fix, so the name must be one that no deck can use.
+  std::string own_compute() const override { return id + " temp"; }
   ForceRule force_rule() override;
   void apply_forces() override;
-  bool observes(Step step) const override { return options_.tallies || options_.zeroes_net_noise || Thermostat::observes(step); }
+  bool observes(Step step) const override {
+    return options_.tallies || options_.zeroes_net_noise || Thermostat::observes(step);
+  }
   bool acts_after(Step /*step*/) const override { return options_.tallies; }
   void end_of_step() override;
   void after_setup() override;

@@ -28,13 +28,16 @@ struct BondSums {
     }
   }
 
-  KOKKOS_INLINE_FUNCTION static PairTerms<double> quartic(double r2, double rest, double k2, double k3, double k4) {
+  KOKKOS_INLINE_FUNCTION static PairTerms<double> quartic(double r2, double rest, double k2,
+                                                          double k3, double k4) {
     const double inverse_r = inverse_sqrt_if(r2 > 0, r2);
     const double s = r2 * inverse_r - rest;
-    return {-s * (2 * k2 + s * (3 * k3 + s * 4 * k4)) * inverse_r, s * s * (k2 + s * (k3 + s * k4)), 0};
+    return {-s * (2 * k2 + s * (3 * k3 + s * 4 * k4)) * inverse_r, s * s * (k2 + s * (k3 + s * k4)),
+            0};
   }
 
-  KOKKOS_INLINE_FUNCTION PairTerms<double> fene(int i, double r2, double k, double longest, double epsilon, double sigma) const {
+  KOKKOS_INLINE_FUNCTION PairTerms<double> fene(int i, double r2, double k, double longest,
+                                                double epsilon, double sigma) const {
     constexpr double cube_root_of_two = 1.2599210498948732;
     double slack = 1 - r2 / square(longest);
     if (slack < 0.1) {
@@ -60,16 +63,21 @@ void Bonds::prepare(const BondSettings& settings, int types) {
   std::vector<double> table(coefficients_per_type);
   for (int type = 1; type <= types; ++type) {
     const auto found = settings.given.find(type);
-    if (found == settings.given.end()) fail("bond type {0} has no coefficients; add 'bond_coeff {0} ...'", type);
+    if (found == settings.given.end())
+      fail("bond type {0} has no coefficients; add 'bond_coeff {0} ...'", type);
     table.insert(table.end(), found->second.begin(), found->second.end());
   }
   upload(coefficients_, "tessera::force::bond_coefficients", table);
 }
 
-TallyTotals Bonds::compute(const ForcePass& pass, const DeviceColumn<int, 0>& partner_index, int owned) const {
-  return sum_by_atom("tessera::force::bonds", owned, pass, BondSums{pass.step.atoms, partner_index, style_, coefficients_, trouble_});
+TallyTotals Bonds::compute(const ForcePass& pass, const DeviceColumn<int, 0>& partner_index,
+                           int owned) const {
+  return sum_by_atom("tessera::force::bonds", owned, pass,
+                     BondSums{pass.step.atoms, partner_index, style_, coefficients_, trouble_});
 }
 
-Bonds::Trouble Bonds::take_trouble() { return {std::exchange(trouble_(0), 0), std::exchange(trouble_(1), 0)}; }
+Bonds::Trouble Bonds::take_trouble() {
+  return {std::exchange(trouble_(0), 0), std::exchange(trouble_(1), 0)};
+}
 
 }  // namespace tessera

@@ -10,7 +10,8 @@ class Bonds {
  public:
   void prepare(const BondSettings& settings, int types);
   // The energy comes back as the tally's van der Waals part.
-  TallyTotals compute(const ForcePass& pass, const DeviceColumn<int, 0>& partner_index, int owned) const;
+  TallyTotals compute(const ForcePass& pass, const DeviceColumn<int, 0>& partner_index,
+                      int owned) const;
 
   // Atoms seen with an overstretched FENE bond since the last call, or 0. The device must be idle.
   struct Trouble {

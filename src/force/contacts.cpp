@@ -38,13 +38,16 @@ struct Contacts {
       const Vec3 normal = separation * inverse_r;
       const Vec3 velocity = v - atoms.v.vec(j);
       const double approach = dot(velocity, normal);
-      const Vec3 sliding = velocity - normal * approach - cross(rim + atoms.omega.vec(j) * atoms.radius(j), normal);
+      const Vec3 sliding =
+          velocity - normal * approach - cross(rim + atoms.omega.vec(j) * atoms.radius(j), normal);
       const double mass = effective_mass(i, j);
-      double pressing = law.normal_stiffness * (reach - r2 * inverse_r) - mass * law.normal_damping * approach;
+      double pressing =
+          law.normal_stiffness * (reach - r2 * inverse_r) - mass * law.normal_damping * approach;
       if (law.never_pulls) pressing = greater(pressing, 0.0);
 
       Vec3 shear = has_history ? remembered(i, atoms.id(j)) : Vec3{};
-      const Vec3 tangential = friction(shear, sliding, normal, mass, law.friction * std::fabs(pressing));
+      const Vec3 tangential =
+          friction(shear, sliding, normal, mass, law.friction * std::fabs(pressing));
       if (next_contact) {
         next_contact(i, touching) = atoms.id(j);
         for (int d = 0; d < 3; ++d) next_shear(i, 3 * touching + d) = shear[d];
@@ -65,13 +68,15 @@ struct Contacts {
 
   KOKKOS_INLINE_FUNCTION Vec3 remembered(int i, Id partner) const {
     for (int k = 0; k < atoms.contact.width && atoms.contact(i, k) != 0; ++k) {
-      if (atoms.contact(i, k) == partner) return {atoms.shear(i, 3 * k), atoms.shear(i, 3 * k + 1), atoms.shear(i, 3 * k + 2)};
+      if (atoms.contact(i, k) == partner)
+        return {atoms.shear(i, 3 * k), atoms.shear(i, 3 * k + 1), atoms.shear(i, 3 * k + 2)};
     }
     return {};
   }
 
   // A spring and a dashpot in the contact plane, which slip at `limit`.
-  KOKKOS_INLINE_FUNCTION Vec3 friction(Vec3& shear, const Vec3& sliding, const Vec3& normal, double mass, double limit) const {
+  KOKKOS_INLINE_FUNCTION Vec3 friction(Vec3& shear, const Vec3& sliding, const Vec3& normal,
+                                       double mass, double limit) const {
     if (next_contact) shear += sliding * dt;
     const bool stretched = norm2(shear) > 0;
     if (next_contact) shear -= normal * dot(shear, normal);
@@ -80,16 +85,22 @@ struct Contacts {
     if (norm2(force) <= square(limit)) return force;
     if (has_history && !stretched) return {};
     const Vec3 capped = force * (limit * inverse_sqrt_if(true, norm2(force)));
-    if (has_history && law.tangential_stiffness > 0) shear = (capped + drag) * (-1 / law.tangential_stiffness);
+    if (has_history && law.tangential_stiffness > 0)
+      shear = (capped + drag) * (-1 / law.tangential_stiffness);
     return capped;
   }
 };
 
 void index_tiles(const TileLists& tile_lists, const Array<std::int64_t>& tile_of) {
   const TileView lists = tile_lists.view();
-  Kokkos::parallel_for("tessera::force::index_tiles", teams<most_tile_atoms, 1>(tile_lists.count(), tile_lists.tile_atoms(), 0), KOKKOS_LAMBDA(const Team& team) {
+  Kokkos::parallel_for(
+      "tessera::force::index_tiles",
+      teams<most_tile_atoms, 1>(tile_lists.count(), tile_lists.tile_atoms(), 0),
+      KOKKOS_LAMBDA(const Team& team) {
         const Tile tile = lists.tiles(team.league_rank());
-        Kokkos::parallel_for(Kokkos::TeamThreadRange(team, tile.atoms), [&](int a) { tile_of(lists.atom(tile, a)) = std::int64_t{team.league_rank()} * most_tile_atoms + a; });
+        Kokkos::parallel_for(Kokkos::TeamThreadRange(team, tile.atoms), [&](int a) {
+          tile_of(lists.atom(tile, a)) = std::int64_t{team.league_rank()} * most_tile_atoms + a;
+        });
       });
 }
 
@@ -101,20 +112,31 @@ class ContactTraversal : public Traversal {
     if (lists_.count() > 0) index_tiles(lists_, tile_of_);
     if (model.settings.has_history()) {
       // Every listed neighbour may come to touch before the next rebuild.
-      const auto width = static_cast<int>(near.comm.max_integer(greater(lists_.longest_list(), greater(near.atoms.fields.contact.width, 1))));
+      const auto width = static_cast<int>(near.comm.max_integer(
+          greater(lists_.longest_list(), greater(near.atoms.fields.contact.width, 1))));
       near.atoms.set_width(Field::contact, width);
       near.atoms.set_width(Field::shear, 3 * width);
     }
     return lists_.pairs_in_radius();
   }
 
-  TallyTotals compute(const Neighborhood& near, const PairModel& model, const ForcePass& pass) override {
+  TallyTotals compute(const Neighborhood& near, const PairModel& model,
+                      const ForcePass& pass) override {
     const double dt = pass.elapsed;
     const bool advances = model.settings.has_history() && dt > 0;
     const DeviceFields next = advances ? near.atoms.spare<history_fields>() : DeviceFields{};
-    const Contacts contacts{lists_.view(), near.atoms.fields, next.contact, next.shear, tile_of_, model.settings.contact,
-                            model.settings.has_history(), pass.output == ForcePass::Output::store, model.frozen_group, dt};
-    const TallyTotals totals = sum_by_atom("tessera::force::contacts", near.atoms.owned, pass, contacts);
+    const Contacts contacts{lists_.view(),
+                            near.atoms.fields,
+                            next.contact,
+                            next.shear,
+                            tile_of_,
+                            model.settings.contact,
+                            model.settings.has_history(),
+                            pass.output == ForcePass::Output::store,
+                            model.frozen_group,
+                            dt};
+    const TallyTotals totals =
+        sum_by_atom("tessera::force::contacts", near.atoms.owned, pass, contacts);
     if (advances) near.atoms.swap_with_spare<history_fields>();
     return totals;
   }

@@ -17,9 +17,17 @@ namespace tessera {
 
 enum class LostAtoms { error, warn, ignore };
 
+// How pair forces are computed, as the command line gives it.
+struct Method {
+  std::string traversal = "auto";
+  std::string schedule = "counter";
+  std::string precision = "double";
+};
+
 // A system and its interactions, on a set of ranks.
 struct Model : System {
   Communicator comm;
+  Method method;
   NeighborSettings neighbor;
   PairSettings pair;
   BondSettings bond;
@@ -29,6 +37,9 @@ struct Model : System {
   Workspace workspace;
 };
 
+// Gives each field of variable width the same width on all ranks, as messages and files need.
+void agree_on_widths(Model& model);
+
 struct RunStatistics {
   Timers timers;
   std::int64_t rebuilds = 0;
@@ -36,6 +47,7 @@ struct RunStatistics {
   std::int64_t ghosts = 0;
   std::int64_t listed_pairs = 0;
   Int3 rank_grid{1, 1, 1};
+  std::string method;  // what the traversal says of itself
 };
 
 struct AtomStep;
@@ -88,7 +100,9 @@ class Engine {
   void build_ghosts(const Bounds& extent);
   Neighborhood current_neighborhood();
 
-  bool ghosts_need_motion() const { return model_.neighbor.ghost_velocities || model_.pair.is_granular(); }
+  bool ghosts_need_motion() const {
+    return model_.neighbor.ghost_velocities || model_.pair.is_granular();
+  }
   void start_ghost_update();
   void finish_ghost_update();
   void refresh_ghosts();

@@ -7,8 +7,10 @@ namespace {
 
 Id atom_not_finite(const DeviceAtoms& atoms) {
   const DeviceFields fields = atoms.fields;
-  const auto worst = reduce<0, 1>("tessera::force::check_finite", atoms.owned, KOKKOS_LAMBDA(int i, Totals<0, 1>& found) {
-        if (!(norm2(fields.x.vec(i)) + norm2(fields.v.vec(i)) + norm2(fields.f.vec(i)) < HUGE_VAL)) found.raise(0, static_cast<double>(fields.id(i)));
+  const auto worst = reduce<0, 1>(
+      "tessera::force::check_finite", atoms.owned, KOKKOS_LAMBDA(int i, Totals<0, 1>& found) {
+        if (!(norm2(fields.x.vec(i)) + norm2(fields.v.vec(i)) + norm2(fields.f.vec(i)) < HUGE_VAL))
+          found.raise(0, static_cast<double>(fields.id(i)));
       });
   return static_cast<Id>(greater(worst.max(0), 0.0));
 }
@@ -35,7 +37,13 @@ Engine::~Engine() = default;
 AtomStep Engine::make_step(const StepPlan& plan) {
   const State& s = *state_;
   const DeviceFields& fields = model_.atoms.edit_device().fields;
-  return {plan, fields, fields.x, model_.neighbor.check ? s.reference : Vectors{}, square(0.5 * model_.neighbor.skin), s.moved_too_far, s.speeds_capped};
+  return {plan,
+          fields,
+          fields.x,
+          model_.neighbor.check ? s.reference : Vectors{},
+          square(0.5 * model_.neighbor.skin),
+          s.moved_too_far,
+          s.speeds_capped};
 }
 
 void Engine::step_atoms(const StepPlan& plan) {
@@ -88,10 +96,12 @@ void Engine::compute_forces(TallyLevel level, double elapsed, const StepPlan& pl
 void Engine::run_force_pass(ForcePass& pass) {
   State& s = *state_;
   DeviceAtoms& atoms = model_.atoms.edit_device();
-  const Neighborhood near{model_.comm, atoms, s.halo, s.cells.order(), s.filter, s.density, s.halo_width};
+  const Neighborhood near{model_.comm, atoms,     s.halo,      s.cells.order(),
+                          s.filter,    s.density, s.halo_width};
 
   // Tiles that need nothing from other ranks are done while the messages travel.
-  if (s.ghosts_are_stale && model_.comm.size() > 1 && pass.output == ForcePass::Output::step && !s.has_bond_forces) {
+  if (s.ghosts_are_stale && model_.comm.size() > 1 && pass.output == ForcePass::Output::step &&
+      !s.has_bond_forces) {
     start_ghost_update();
     enter(Section::pair);
     pass.part = ForcePass::Part::interior;
@@ -107,7 +117,8 @@ void Engine::run_force_pass(ForcePass& pass) {
     enter(Section::bond);
     const ForcePass::Output output = pass.output;
     if (output == ForcePass::Output::step) pass.output = ForcePass::Output::store;
-    bonds = s.bonds.compute(pass, s.has_bond_forces ? s.topology.partner_index() : DeviceColumn<int, 0>{}, atoms.owned);
+    bonds = s.bonds.compute(
+        pass, s.has_bond_forces ? s.topology.partner_index() : DeviceColumn<int, 0>{}, atoms.owned);
     pass.output = output;
     pass.accumulate = true;
   }
@@ -166,20 +177,29 @@ std::int64_t Engine::speeds_capped(int mover) const {
 void Engine::check_bonds() {
   if (!state_->has_bond_forces || model_.bond.style != BondStyle::fene) return;
   const Bonds::Trouble trouble = state_->bonds.take_trouble();
-  std::array<double, 2> atoms{static_cast<double>(trouble.stretched), static_cast<double>(trouble.broken)};
+  std::array<double, 2> atoms{static_cast<double>(trouble.stretched),
+                              static_cast<double>(trouble.broken)};
   model_.comm.max(atoms);
   if (atoms[1] > 0) {
-    fail("by step {} a FENE bond of atom {:.0f} was stretched to twice its limit; shorten the time step or relax the system first", model_.clock.step, atoms[1]);
+    fail(
+        "by step {} a FENE bond of atom {:.0f} was stretched to twice its limit; shorten the time "
+        "step or relax the system first",
+        model_.clock.step, atoms[1]);
   }
   if (atoms[0] > 0 && !std::exchange(state_->warned_of_stretch, true)) {
-    model_.warn(fmt::format("by step {} a FENE bond of atom {:.0f} was too long, and its force was capped", model_.clock.step, atoms[0]));
+    model_.warn(
+        fmt::format("by step {} a FENE bond of atom {:.0f} was too long, and its force was capped",
+                    model_.clock.step, atoms[0]));
   }
 }
 
 void Engine::check_health() {
   const Id id = model_.comm.max_integer(atom_not_finite(model_.atoms.read_device()));
   if (id == 0) return;
-  fail("the system blew up by step {}: the force, velocity or position of atom {} is not finite. Look for overlapping atoms, or shorten the time step", model_.clock.step, id);
+  fail(
+      "the system blew up by step {}: the force, velocity or position of atom {} is not finite. "
+      "Look for overlapping atoms, or shorten the time step",
+      model_.clock.step, id);
 }
 
 // One rank on a GPU need not wait within a step, and would be slower for it. There the work of such

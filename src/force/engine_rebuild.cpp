@@ -8,17 +8,23 @@ namespace tessera {
 namespace {
 
 void remember_positions(const DeviceAtoms& atoms, Vectors& reference) {
-  if (reference.view.extent_int(0) < atoms.owned || !reference) reference.allocate("reference", with_slack(atoms.owned), 3);
+  if (reference.view.extent_int(0) < atoms.owned || !reference)
+    reference.allocate("reference", with_slack(atoms.owned), 3);
   const Vectors from = atoms.fields.x;
   const Vectors to = reference;
-  Kokkos::parallel_for("tessera::neighbor::remember_positions", range(atoms.owned), KOKKOS_LAMBDA(int i) { to.set(i, from.vec(i)); });
+  Kokkos::parallel_for(
+      "tessera::neighbor::remember_positions", range(atoms.owned),
+      KOKKOS_LAMBDA(int i) { to.set(i, from.vec(i)); });
 }
 
 bool any_moved_beyond(const DeviceAtoms& atoms, const Vectors& reference, double limit) {
   const Vectors x = atoms.fields.x;
-  return reduce<1>("tessera::neighbor::check_moves", atoms.owned, KOKKOS_LAMBDA(int i, Totals<1>& count) {
-           count.add(0, norm2(x.vec(i) - reference.vec(i)) <= square(limit) ? 0 : 1);
-         }).sum(0) > 0;
+  return reduce<1>(
+             "tessera::neighbor::check_moves", atoms.owned,
+             KOKKOS_LAMBDA(int i, Totals<1>& count) {
+               count.add(0, norm2(x.vec(i) - reference.vec(i)) <= square(limit) ? 0 : 1);
+             })
+             .sum(0) > 0;
 }
 
 double longest_edge(const Box& box) {
@@ -36,17 +42,31 @@ double guess_density(const Bounds& extent, int atoms, double radius, int dimensi
 
 }  // namespace
 
+void agree_on_widths(Model& model) {
+  for (int k = 0; k < std::ssize(field_infos); ++k) {
+    const auto field = static_cast<Field>(k);
+    if (info(field).fixed_width == 0)
+      model.atoms.set_width(field,
+                            static_cast<int>(model.comm.max_integer(model.atoms.width(field))));
+  }
+}
+
 void Engine::prepare() {
   State& s = *state_;
   check_model(model_);
   s.pair = make_pair_model(model_, s.filter);
   s.has_bond_forces = model_.bond_count > 0 && model_.bond.style != BondStyle::none;
   if (s.has_bond_forces) s.bonds.prepare(model_.bond, model_.bond_types.count);
-  const std::string name = s.filter.radius == 0 ? "" : model_.pair.is_granular() ? "contact" : "tile";
+  const std::string name = s.filter.radius == 0        ? ""
+                           : model_.pair.is_granular() ? "contact"
+                                                       : "tile";
   if (name != std::exchange(s.traversal_name, name)) {
-    s.traversal = name.empty() ? nullptr : name == "contact" ? make_contact_traversal() : make_tile_traversal();
+    s.traversal = name.empty()        ? nullptr
+                  : name == "contact" ? make_contact_traversal()
+                                      : make_tile_traversal();
   }
-  s.grid = RankGrid::choose(model_.box, model_.neighbor.processors, model_.comm.size(), model_.comm.rank());
+  s.grid = RankGrid::choose(model_.box, model_.neighbor.processors, model_.comm.size(),
+                            model_.comm.rank());
   s.halo_width = greater(s.filter.radius, model_.neighbor.least_halo);
   s.density = 0;
   s.warned_of_stretch = false;
@@ -54,10 +74,11 @@ void Engine::prepare() {
 
   DeviceAtoms& atoms = model_.atoms.edit_device();
   atoms.set_width(Field::special, 0);
-  for_each_field([&](Field field, const auto& column) {
-        const bool unused = (field_set(field) & history_fields) != 0 && !model_.pair.has_history();
-        atoms.set_width(field, unused ? 0 : static_cast<int>(model_.comm.max_integer(column.width)));
-      }, atoms.fields);
+  if (!model_.pair.has_history()) {
+    atoms.set_width(Field::contact, 0);
+    atoms.set_width(Field::shear, 0);
+  }
+  agree_on_widths(model_);
   // Only contacts exert torques, so none may be left from an earlier pair style.
   if (atoms.fields.torque) Kokkos::deep_copy(atoms.fields.torque.view, 0.0);
   rebuild(true);
@@ -68,7 +89,9 @@ void Engine::prepare() {
 }
 
 void Engine::wrap_into_box() {
-  state_->grid = RankGrid::choose(model_.box, model_.neighbor.processors, model_.comm.size(), model_.comm.rank());
+  state_->grid = RankGrid::choose(model_.box, model_.neighbor.processors, model_.comm.size(),
+                                  model_.comm.rank());
+  agree_on_widths(model_);
   place_atoms(true, false);
 }
 
@@ -80,14 +103,20 @@ Bounds Engine::place_atoms(bool first, bool migrate) {
   Box& box = model_.box;
   const Communicator& comm = model_.comm;
   // Wrapping would hide an explosion, so a move far beyond anything physical is taken for one.
-  const double move_limit = first || s.halo_width == 0 ? HUGE_VAL : greater(longest_edge(box), 50 * s.halo_width);
-  const Survey survey = wrap_and_survey(atoms, box, first ? Vectors{} : s.reference, move_limit, comm);
+  const double move_limit =
+      first || s.halo_width == 0 ? HUGE_VAL : greater(longest_edge(box), 50 * s.halo_width);
+  const Survey survey =
+      wrap_and_survey(atoms, box, first ? Vectors{} : s.reference, move_limit, comm);
   if (survey.runaway != 0) {
-    fail("the system blew up by step {}: atom {} has moved too far, or its position is not finite. "
-         "Look for overlapping atoms, or shorten the time step", model_.clock.step, survey.runaway);
+    fail(
+        "the system blew up by step {}: atom {} has moved too far, or its position is not finite. "
+        "Look for overlapping atoms, or shorten the time step",
+        model_.clock.step, survey.runaway);
   }
-  if (!model_.neighbor.check && survey.largest_move > 0.5 * model_.neighbor.skin) ++s.statistics.late_rebuilds;
-  if (box.has_face(Face::shrink) || box.has_face(Face::shrink_to_minimum)) shrink_wrap(box, atoms, comm);
+  if (!model_.neighbor.check && survey.largest_move > 0.5 * model_.neighbor.skin)
+    ++s.statistics.late_rebuilds;
+  if (box.has_face(Face::shrink) || box.has_face(Face::shrink_to_minimum))
+    shrink_wrap(box, atoms, comm);
   if (survey.lost != 0) handle_lost_atom(survey.lost);
   if (survey.lost == 0 && !(migrate && comm.size() > 1)) return survey.local_extent;
   s.migration.run(atoms, box, s.grid);
@@ -96,9 +125,13 @@ Bounds Engine::place_atoms(bool first, bool migrate) {
 }
 
 void Engine::handle_lost_atom(Id id) {
-  const std::string news = fmt::format("atom {} is lost: at step {} it is outside a fixed face of the box", id, model_.clock.step);
-  if (model_.lost_atoms == LostAtoms::error) fail("{}. Enlarge the box, use boundary s, or allow this with 'thermo_modify lost ignore'", news);
-  if (model_.lost_atoms == LostAtoms::warn && !std::exchange(state_->warned_of_loss, true)) model_.warn(news);
+  const std::string news = fmt::format(
+      "atom {} is lost: at step {} it is outside a fixed face of the box", id, model_.clock.step);
+  if (model_.lost_atoms == LostAtoms::error)
+    fail("{}. Enlarge the box, use boundary s, or allow this with 'thermo_modify lost ignore'",
+         news);
+  if (model_.lost_atoms == LostAtoms::warn && !std::exchange(state_->warned_of_loss, true))
+    model_.warn(news);
 }
 
 // Widens the halo until it covers the longest bond.
@@ -111,7 +144,9 @@ void Engine::build_ghosts(const Bounds& extent) {
     s.halo.build(atoms, box, s.grid, s.halo_width);
     enter(Section::neighbor);
     if (s.traversal) {
-      s.cells.build(atoms, Grid::choose(extent, s.filter.radius, s.density, box.dimension, atoms.total()), true);
+      s.cells.build(atoms,
+                    Grid::choose(extent, s.filter.radius, s.density, box.dimension, atoms.total()),
+                    true);
       atoms.reorder(s.cells.destination());
       s.halo.renumber(s.cells.destination());
     }
@@ -120,7 +155,8 @@ void Engine::build_ghosts(const Bounds& extent) {
     const double longest = model_.comm.max(outcome.longest);
     if (longest <= s.halo_width) return;
     if (longest == HUGE_VAL && s.halo_width > 2 * longest_edge(box)) {
-      fail("at step {} a bond partner of atom {} is lost; enlarge the box", model_.clock.step, model_.comm.max_integer(outcome.atom));
+      fail("at step {} a bond partner of atom {} is lost; enlarge the box", model_.clock.step,
+           model_.comm.max_integer(outcome.atom));
     }
     // A partner found beyond the halo may have a closer image, so approach the length found gently.
     s.halo_width = lesser(1.05 * longest, greater(1.5 * s.halo_width, 0.01 * longest_edge(box)));
@@ -134,9 +170,11 @@ void Engine::rebuild(bool first) {
   const Bounds extent = place_atoms(first, true);
   DeviceAtoms& atoms = model_.atoms.edit_device();
   const int dimension = model_.box.dimension;
-  if (s.traversal && s.density == 0) s.density = guess_density(extent, atoms.owned, s.filter.radius, dimension);
+  if (s.traversal && s.density == 0)
+    s.density = guess_density(extent, atoms.owned, s.filter.radius, dimension);
   build_ghosts(extent);
-  if (first && s.filter.special_depth > 0) s.topology.find_specials(atoms, s.filter.special_depth, s.halo, model_.box, model_.comm);
+  if (first && s.filter.special_depth > 0)
+    s.topology.find_specials(atoms, s.filter.special_depth, s.halo, model_.box, model_.comm);
   remember_positions(atoms, s.reference);
   s.ghosts_are_stale = false;
   s.steps_since_rebuild = 0;
@@ -148,7 +186,8 @@ void Engine::rebuild(bool first) {
   s.statistics.listed_pairs = s.traversal->build(current_neighborhood(), s.pair);
   s.filter.atoms = {};  // or it would keep outgrown arrays alive
   const double neighbors = static_cast<double>(s.statistics.listed_pairs) / greater(atoms.owned, 1);
-  const double guess = std::exchange(s.density, density_for(greater(neighbors, 1.0), s.filter.radius, dimension));
+  const double guess =
+      std::exchange(s.density, density_for(greater(neighbors, 1.0), s.filter.radius, dimension));
   // The first lists may serve a whole run, so they should not rest on a bad guess.
   if (first && model_.comm.any(atoms.owned > 0 && s.density > 1.5 * guess)) rebuild(false);
 }
@@ -174,7 +213,8 @@ void Engine::follow_atoms() {
 }
 
 void Engine::follow_displaced_atoms() {
-  follow(model_.comm.any(any_moved_beyond(model_.atoms.read_device(), state_->reference, 0.5 * model_.neighbor.skin)));
+  follow(model_.comm.any(
+      any_moved_beyond(model_.atoms.read_device(), state_->reference, 0.5 * model_.neighbor.skin)));
 }
 
 void Engine::follow(bool rebuild_now) {

@@ -18,7 +18,8 @@ Form form_of(const std::string& style) {
   Form form;
   with_potential(style, [&](auto potential) {
     using Shape = typename decltype(potential)::Form;
-    form = {Shape::exponent, Shape::repulsive_factor, Shape::attractive_factor, Shape::mixes_by_sixth_power};
+    form = {Shape::exponent, Shape::repulsive_factor, Shape::attractive_factor,
+            Shape::mixes_by_sixth_power};
   });
   return form;
 }
@@ -53,9 +54,11 @@ PairCoeff PairSettings::coeff(int a, int b) const {
   const Mixing rule = form_of(style).mixes_by_sixth_power ? Mixing::sixth_power : mixing;
   double epsilon = std::sqrt(first.epsilon * second.epsilon);
   if (rule == Mixing::sixth_power && first.sigma != second.sigma) {
-    epsilon *= 2 * std::pow(first.sigma * second.sigma, 3) / (std::pow(first.sigma, 6) + std::pow(second.sigma, 6));
+    epsilon *= 2 * std::pow(first.sigma * second.sigma, 3) /
+               (std::pow(first.sigma, 6) + std::pow(second.sigma, 6));
   }
-  return {epsilon, mix_lengths(rule, first.sigma, second.sigma), mix_lengths(mixing, first.cutoff, second.cutoff),
+  return {epsilon, mix_lengths(rule, first.sigma, second.sigma),
+          mix_lengths(mixing, first.cutoff, second.cutoff),
           mix_lengths(mixing, first.coulomb_cutoff, second.coulomb_cutoff)};
 }
 
@@ -79,7 +82,9 @@ std::vector<double> PairSettings::coefficient_table(int types) const {
       row[coulomb_cutoff2] = square(pair.coulomb_cutoff);
       row[repulsion] = form.exponent * repulsive;
       row[attraction] = 6 * attractive;
-      if (shift && pair.cutoff > 0) row[energy_shift] = repulsive / std::pow(pair.cutoff, form.exponent) - attractive / std::pow(pair.cutoff, 6);
+      if (shift && pair.cutoff > 0)
+        row[energy_shift] = repulsive / std::pow(pair.cutoff, form.exponent) -
+                            attractive / std::pow(pair.cutoff, 6);
     }
   }
   return table;
@@ -94,9 +99,11 @@ PairSettings::Tail PairSettings::tail_correction(const std::vector<double>& atom
     for (int b = 1; b <= types; ++b) {
       const PairCoeff pair = coeff(a, b);
       if (pair.cutoff == 0) continue;
-      const double scale = 2 * pi * atoms_by_type[a] * atoms_by_type[b] * pair.epsilon * std::pow(pair.sigma, 3);
+      const double scale =
+          2 * pi * atoms_by_type[a] * atoms_by_type[b] * pair.epsilon * std::pow(pair.sigma, 3);
       const double ratio = pair.sigma / pair.cutoff;
-      const double repulsive = form.repulsive * std::pow(ratio, form.exponent - 3) / (form.exponent - 3);
+      const double repulsive =
+          form.repulsive * std::pow(ratio, form.exponent - 3) / (form.exponent - 3);
       const double attractive = form.attractive * std::pow(ratio, 3) / 3;
       sum.energy += scale * (repulsive - attractive);
       sum.pressure += scale * (form.exponent * repulsive - 6 * attractive) / 3;

@@ -18,7 +18,8 @@ struct PairCoeff {
 };
 
 enum class Mixing { geometric, arithmetic, sixth_power };
-inline constexpr std::array<std::string_view, 3> mixing_names = {"geometric", "arithmetic", "sixthpower"};
+inline constexpr std::array<std::string_view, 3> mixing_names = {"geometric", "arithmetic",
+                                                                 "sixthpower"};
 
 struct ContactLaw {
   double normal_stiffness = 0;
@@ -64,7 +65,10 @@ struct BondStyleInfo {
   BondStyle style;
   int coefficients;
 };
-inline constexpr std::array<BondStyleInfo, 4> bond_styles = {{{"none", BondStyle::none, 0}, {"harmonic", BondStyle::harmonic, 2}, {"class2", BondStyle::class2, 4}, {"fene", BondStyle::fene, 4}}};
+inline constexpr std::array<BondStyleInfo, 4> bond_styles = {{{"none", BondStyle::none, 0},
+                                                              {"harmonic", BondStyle::harmonic, 2},
+                                                              {"class2", BondStyle::class2, 4},
+                                                              {"fene", BondStyle::fene, 4}}};
 
 struct BondSettings {
   BondStyle style = BondStyle::none;

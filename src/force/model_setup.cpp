@@ -10,14 +10,18 @@ namespace {
 double largest_radius(Model& model) {
   const DeviceAtoms& atoms = model.atoms.read_device();
   const auto radius = atoms.fields.radius;
-  const auto totals = reduce<0, 1>("tessera::force::largest_radius", atoms.owned, KOKKOS_LAMBDA(int i, Totals<0, 1>& found) { found.raise(0, radius(i)); });
+  const auto totals = reduce<0, 1>(
+      "tessera::force::largest_radius", atoms.owned,
+      KOKKOS_LAMBDA(int i, Totals<0, 1>& found) { found.raise(0, radius(i)); });
   return greater(model.comm.max(totals.max(0)), 0.0);
 }
 
-void fill_table(const Model& model, const std::vector<double>& coefficients, PairTable<double>& table) {
+void fill_table(const Model& model, const std::vector<double>& coefficients,
+                PairTable<double>& table) {
   table.row_length = (model.atom_types.count + 1) * coefficient_count;
   upload(table.by_types, "tessera::force::pair_coefficients", coefficients);
-  std::copy_n(&coefficients[table.row_length + coefficient_count], coefficient_count, table.uniform);
+  std::copy_n(&coefficients[table.row_length + coefficient_count], coefficient_count,
+              table.uniform);
   std::copy_n(model.neighbor.special.lj.begin(), 4, table.lj_weight);
   std::copy_n(model.neighbor.special.coulomb.begin(), 4, table.coulomb_weight);
   table.charge_unit = model.units.qqr2e;
@@ -45,10 +49,14 @@ bool set_special_rules(const Model& model, PairFilter& filter) {
 void check_model(const Model& model) {
   model.require_masses();
   const PairSettings& pair = model.pair;
-  if (pair.is_charged() && !model.style.has(Field::q)) fail("pair_style {} needs atom_style charge or full", pair.style);
-  if (pair.is_granular() && !model.style.has(Field::radius)) fail("pair_style {} needs atom_style sphere", pair.style);
-  for (int type = 1; type <= model.atom_types.count && !pair.style.empty(); ++type) pair.coeff(type, type);
-  if (pair.tail && pair.shift) fail("pair_modify shift yes and tail yes exclude each other; drop one");
+  if (pair.is_charged() && !model.style.has(Field::q))
+    fail("pair_style {} needs atom_style charge or full", pair.style);
+  if (pair.is_granular() && !model.style.has(Field::radius))
+    fail("pair_style {} needs atom_style sphere", pair.style);
+  for (int type = 1; type <= model.atom_types.count && !pair.style.empty(); ++type)
+    pair.coeff(type, type);
+  if (pair.tail && pair.shift)
+    fail("pair_modify shift yes and tail yes exclude each other; drop one");
   if (pair.tail && model.box.dimension == 2) fail("pair_modify tail yes does not apply in 2d");
 }
 
@@ -78,10 +86,12 @@ PairModel make_pair_model(Model& model, PairFilter& filter) {
       radius2[k] = square(radius);
       filter.radius = greater(filter.radius, radius);
       one_radius = one_radius && radius2[k] == radius2[stride + 1];
-      if (!std::equal(row, row + coefficient_count, pair.table.uniform)) pair.variety = Variety::typed;
+      if (!std::equal(row, row + coefficient_count, pair.table.uniform))
+        pair.variety = Variety::typed;
     }
   }
-  for (const auto& [a, b] : settings.excluded_types) radius2[a * stride + b] = radius2[b * stride + a] = -1;
+  for (const auto& [a, b] : settings.excluded_types)
+    radius2[a * stride + b] = radius2[b * stride + a] = -1;
   if (!one_radius || !settings.excluded_types.empty()) {
     filter.type_stride = stride;
     upload(filter.radius2, "tessera::neighbor::list_radii", radius2);
@@ -95,7 +105,9 @@ PairSettings::Tail tail_correction(Model& model) {
   const DeviceAtoms& atoms = model.atoms.read_device();
   const auto type = atoms.fields.type;
   const Array<int> counts("tessera::force::type_counts", model.atom_types.count + 1);
-  Kokkos::parallel_for("tessera::force::count_types", range(atoms.owned), KOKKOS_LAMBDA(int i) { Kokkos::atomic_add(&counts(type(i)), 1); });
+  Kokkos::parallel_for(
+      "tessera::force::count_types", range(atoms.owned),
+      KOKKOS_LAMBDA(int i) { Kokkos::atomic_add(&counts(type(i)), 1); });
   const std::vector<int> local = download(counts, counts.extent(0));
   std::vector<double> by_type(local.begin(), local.end());
   model.comm.sum(by_type);

@@ -35,16 +35,19 @@ struct PairSums {
   KOKKOS_FORCEINLINE_FUNCTION Number part(int k) const { return value[3 + k]; }
 
   // `separation` runs from the other atom to this one.
-  KOKKOS_FORCEINLINE_FUNCTION void add(const Vec<Number>& separation, const Vec<Number>& force, const Number& vdwl, const Number& coulomb) {
+  KOKKOS_FORCEINLINE_FUNCTION void add(const Vec<Number>& separation, const Vec<Number>& force,
+                                       const Number& vdwl, const Number& coulomb) {
     for (int d = 0; d < 3; ++d) value[d] += force[d];
     if constexpr (Tallied) {
       value[3 + tally_vdwl] += vdwl;
       value[3 + tally_coulomb] += coulomb;
       TESSERA_UNROLL
-      for (int k = 0; k < 6; ++k) value[3 + tally_virial + k] += separation[row_axis(k)] * force[column_axis(k)];
+      for (int k = 0; k < 6; ++k)
+        value[3 + tally_virial + k] += separation[row_axis(k)] * force[column_axis(k)];
     }
   }
-  KOKKOS_FORCEINLINE_FUNCTION void add(const Vec<Number>& separation, const PairTerms<Number>& terms) {
+  KOKKOS_FORCEINLINE_FUNCTION void add(const Vec<Number>& separation,
+                                       const PairTerms<Number>& terms) {
     add(separation, separation * terms.force_over_r, terms.vdwl, terms.coulomb);
   }
   template <class Lanes>
@@ -62,7 +65,7 @@ struct ForcePass {
   TallyLevel tally = TallyLevel::none;
   Output output = Output::store;
   Part part = Part::all;
-  double elapsed = 0;  // the time since the last pass, for interactions with a history
+  double elapsed = 0;       // the time since the last pass, for interactions with a history
   bool accumulate = false;  // add to the forces and per-atom tallies that an earlier kernel left
 
   template <bool Tallied>
@@ -71,12 +74,15 @@ struct ForcePass {
     if (output == Output::store) atoms.f.set(i, total_force(i, sums.force()));
     if constexpr (Tallied) {
       for (int k = 0; k < tally_width && tally == TallyLevel::per_atom; ++k) {
-        const double whole = k == 0 ? sums.part(tally_vdwl) + sums.part(tally_coulomb) : sums.part(tally_virial + k - 1);
+        const double whole = k == 0 ? sums.part(tally_vdwl) + sums.part(tally_coulomb)
+                                    : sums.part(tally_virial + k - 1);
         atoms.tally(i, k) = 0.5 * whole + (accumulate ? atoms.tally(i, k) : 0);
       }
     }
   }
-  KOKKOS_FORCEINLINE_FUNCTION Vec3 total_force(int i, const Vec3& force) const { return accumulate ? force + step.atoms.f.vec(i) : force; }
+  KOKKOS_FORCEINLINE_FUNCTION Vec3 total_force(int i, const Vec3& force) const {
+    return accumulate ? force + step.atoms.f.vec(i) : force;
+  }
 };
 
 // Energy and virial summed over atoms, so with every pair counted twice.
@@ -84,16 +90,19 @@ using TallyTotals = Totals<tally_parts>;
 
 // Runs sums_of(i, PairSums&) for each owned atom, and keeps the results as `pass` says.
 template <class SumsOf>
-TallyTotals sum_by_atom(const char* label, int count, const ForcePass& pass, const SumsOf& sums_of) {
+TallyTotals sum_by_atom(const char* label, int count, const ForcePass& pass,
+                        const SumsOf& sums_of) {
   if (pass.tally == TallyLevel::none) {
-    Kokkos::parallel_for(label, range(count), KOKKOS_LAMBDA(int i) {
+    Kokkos::parallel_for(
+        label, range(count), KOKKOS_LAMBDA(int i) {
           PairSums<double, false> sums;
           sums_of(i, sums);
           pass.keep(i, sums);
         });
     return {};
   }
-  return reduce<tally_parts>(label, count, KOKKOS_LAMBDA(int i, TallyTotals& totals) {
+  return reduce<tally_parts>(
+      label, count, KOKKOS_LAMBDA(int i, TallyTotals& totals) {
         PairSums<double, true> sums;
         sums_of(i, sums);
         pass.keep(i, sums);

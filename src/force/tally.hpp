@@ -16,7 +16,7 @@ struct Tally {
   double bond = 0;
   double tail = 0;  // part of vdwl
   std::array<double, 6> virial{};
-  double tail_virial = 0;  // for each diagonal component; not part of `virial`
+  double tail_virial = 0;               // for each diagonal component; not part of `virial`
   std::array<double, 6> bond_virial{};  // not part of `virial` either
 };
 

@@ -36,7 +36,8 @@ class Traversal {
 
   // Returns the number of pairs within the list radius, counted from both sides.
   virtual std::int64_t build(const Neighborhood& near, const PairModel& model) = 0;
-  virtual TallyTotals compute(const Neighborhood& near, const PairModel& model, const ForcePass& pass) = 0;
+  virtual TallyTotals compute(const Neighborhood& near, const PairModel& model,
+                              const ForcePass& pass) = 0;
   // Whether compute() takes Output::step, and parts other than Part::all.
   virtual bool is_fusing() const { return false; }
 };

@@ -44,7 +44,8 @@ struct AtomStep {
   }
 
  private:
-  KOKKOS_FORCEINLINE_FUNCTION void apply(const ForceRule& rule, int i, double mass, Vec3& v, Vec3& f) const {
+  KOKKOS_FORCEINLINE_FUNCTION void apply(const ForceRule& rule, int i, double mass, Vec3& v,
+                                         Vec3& f) const {
     switch (rule.kind) {
       case ForceRule::Kind::add:
         f += rule.value;
@@ -64,7 +65,9 @@ struct AtomStep {
         for (int d = 0; d < 2 && atoms.omega; ++d) atoms.omega(i, d) = atoms.torque(i, d) = 0;
         break;
       case ForceRule::Kind::langevin:
-        f += rule.axes.remove(v * (rule.drag * mass) + centred_noise(rule.seed, atoms.id(i), plan.step) * (rule.noise * std::sqrt(mass)));
+        f += rule.axes.remove(v * (rule.drag * mass) +
+                              centred_noise(rule.seed, atoms.id(i), plan.step) *
+                                  (rule.noise * std::sqrt(mass)));
         break;
     }
   }

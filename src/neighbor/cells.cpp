@@ -3,7 +3,8 @@
 namespace tessera {
 
 double density_for(double neighbors, double radius, int dimension) {
-  return neighbors / (dimension == 3 ? 4 * pi / 3 * radius * radius * radius : pi * radius * radius);
+  return neighbors /
+         (dimension == 3 ? 4 * pi / 3 * radius * radius * radius : pi * radius * radius);
 }
 
 Grid Grid::choose(const Bounds& owned, double radius, double density, int dimension, int atoms) {
@@ -16,19 +17,23 @@ Grid Grid::choose(const Bounds& owned, double radius, double density, int dimens
   const int rows_per_radius = neighbors > 300 ? 3 : neighbors > 30 ? 2 : 1;
 
   Vec3 cells{};
-  for (double least = radius * (1 + 1e-6) / rows_per_radius; cells[1] * cells[2] == 0 || cells[1] * cells[2] > budget; least *= 1.1) {
+  for (double least = radius * (1 + 1e-6) / rows_per_radius;
+       cells[1] * cells[2] == 0 || cells[1] * cells[2] > budget; least *= 1.1) {
     for (int d = 1; d < 3; ++d) {
       const double inner = d < dimension ? greater(std::floor(extent[d] / least), 1.0) : 1;
       grid.width[d] = greater(extent[d] / inner, least);
-      grid.margin[d] = d < dimension ? static_cast<int>(std::ceil(radius * (1 + 1e-7) / grid.width[d])) : 0;
+      grid.margin[d] =
+          d < dimension ? static_cast<int>(std::ceil(radius * (1 + 1e-7) / grid.width[d])) : 0;
       grid.origin[d] = owned.lo[d] - grid.margin[d] * grid.width[d];
       cells[d] = inner + 2 * grid.margin[d];
     }
   }
   constexpr double atoms_per_cell = 1.5;
   const double length = extent[0] + 2 * radius * (1 + 1e-6);
-  const double atoms_per_row = density * length * grid.width[1] * (dimension == 3 ? grid.width[2] : 1);
-  cells[0] = clamp(std::ceil(atoms_per_row / atoms_per_cell), 1.0, std::floor(budget / (cells[1] * cells[2])));
+  const double atoms_per_row =
+      density * length * grid.width[1] * (dimension == 3 ? grid.width[2] : 1);
+  cells[0] = clamp(std::ceil(atoms_per_row / atoms_per_cell), 1.0,
+                   std::floor(budget / (cells[1] * cells[2])));
   grid.width[0] = length / cells[0];
   grid.origin[0] = owned.lo[0] - radius * (1 + 1e-6);
   grid.cells = cells.as<int>();
@@ -57,12 +62,17 @@ void Cells::build(const DeviceAtoms& atoms, const Grid& grid, bool renumber) {
   const Vectors x = atoms.fields.x;
   constexpr int too_far = -1;
 
-  Kokkos::parallel_for("tessera::neighbor::clear_cells", range(grid.count() + 1), KOKKOS_LAMBDA(int cell) { order.starts(cell) = 0; });
-  Kokkos::parallel_for("tessera::neighbor::bin", range(total), KOKKOS_LAMBDA(int i) {
+  Kokkos::parallel_for(
+      "tessera::neighbor::clear_cells", range(grid.count() + 1),
+      KOKKOS_LAMBDA(int cell) { order.starts(cell) = 0; });
+  Kokkos::parallel_for(
+      "tessera::neighbor::bin", range(total), KOKKOS_LAMBDA(int i) {
         const Vec3 p = x.vec(i);
-        int cell = grid.index(grid.cell_along(0, p[0]), grid.inner_row(1, p[1]), grid.inner_row(2, p[2]));
+        int cell =
+            grid.index(grid.cell_along(0, p[0]), grid.inner_row(1, p[1]), grid.inner_row(2, p[2]));
         if (i >= owned) {
-          cell = grid.index(grid.cell_along(0, p[0]), grid.cell_along(1, p[1]), grid.cell_along(2, p[2]));
+          cell = grid.index(grid.cell_along(0, p[0]), grid.cell_along(1, p[1]),
+                            grid.cell_along(2, p[2]));
           for (int d = 0; d < 3; ++d) {
             const double s = grid.coordinate(d, p[d]);
             if ((d == 0 || grid.margin[d] > 0) && (s < 0 || s > grid.cells[d])) cell = too_far;
@@ -70,17 +80,23 @@ void Cells::build(const DeviceAtoms& atoms, const Grid& grid, bool renumber) {
         }
         cell_of(i) = cell;
         const std::int64_t one = i < owned ? (std::int64_t{1} << 32) + 1 : 1;
-        if (cell != too_far) arrival(i) = static_cast<int>(Kokkos::atomic_fetch_add(&order.starts(cell), one) & 0xffffffff);
+        if (cell != too_far)
+          arrival(i) =
+              static_cast<int>(Kokkos::atomic_fetch_add(&order.starts(cell), one) & 0xffffffff);
       });
-  Kokkos::parallel_scan("tessera::neighbor::cell_starts", range(grid.count() + 1), KOKKOS_LAMBDA(int cell, std::int64_t& sum, bool final) {
+  Kokkos::parallel_scan(
+      "tessera::neighbor::cell_starts", range(grid.count() + 1),
+      KOKKOS_LAMBDA(int cell, std::int64_t& sum, bool final) {
         const std::int64_t count = order.starts(cell);
         if (final) order.starts(cell) = sum;
         sum += count;
       });
-  Kokkos::parallel_for("tessera::neighbor::fill_cells", range(total), KOKKOS_LAMBDA(int i) {
+  Kokkos::parallel_for(
+      "tessera::neighbor::fill_cells", range(total), KOKKOS_LAMBDA(int i) {
         if (cell_of(i) != too_far) by_cell(order.start(cell_of(i)) + arrival(i)) = i;
       });
-  Kokkos::parallel_for("tessera::neighbor::rank_in_cell", range(total), KOKKOS_LAMBDA(int i) {
+  Kokkos::parallel_for(
+      "tessera::neighbor::rank_in_cell", range(total), KOKKOS_LAMBDA(int i) {
         const int cell = cell_of(i);
         destination(i) = i;
         if (cell == too_far) return;

@@ -16,7 +16,8 @@ class BlockWriter {
   KOKKOS_FORCEINLINE_FUNCTION void add(std::uint64_t entry) {
     bits_.low = bits_.low >> 16 | bits_.high << 48;
     bits_.high = bits_.high >> 16 | entry << 48;
-    if (++count_ % EntryBlock::size == 0 && blocks() <= room_) *reinterpret_cast<Bits*>(first_ + (blocks() - 1) * stride_) = bits_;
+    if (++count_ % EntryBlock::size == 0 && blocks() <= room_)
+      *reinterpret_cast<Bits*>(first_ + (blocks() - 1) * stride_) = bits_;
   }
   KOKKOS_FORCEINLINE_FUNCTION void add_each(int first_slot, unsigned hits) {
     for (; hits != 0; hits &= hits - 1) add(first_slot + lowest_bit(hits));
@@ -24,7 +25,9 @@ class BlockWriter {
   KOKKOS_INLINE_FUNCTION void pad(int slot) {
     while (count_ % EntryBlock::size != 0) add(slot);
   }
-  KOKKOS_FORCEINLINE_FUNCTION int blocks() const { return static_cast<int>(count_ / EntryBlock::size); }
+  KOKKOS_FORCEINLINE_FUNCTION int blocks() const {
+    return static_cast<int>(count_ / EntryBlock::size);
+  }
 
  private:
   struct alignas(16) Bits {
@@ -43,7 +46,9 @@ class BlockWriter {
 class RunWriter {
  public:
   RunWriter(EntryBlock* first, int /*stride*/, int used, int room)
-      : entries_(reinterpret_cast<Entry*>(first)), last_start_((room - 1) * EntryBlock::size), count_(used * EntryBlock::size) {}
+      : entries_(reinterpret_cast<Entry*>(first)),
+        last_start_((room - 1) * EntryBlock::size),
+        count_(used * EntryBlock::size) {}
 
   void add(int entry) { add_eight(entry, 1); }
   void add_each(int first_slot, unsigned hits) {

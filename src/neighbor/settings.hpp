@@ -23,6 +23,8 @@ struct Exclusion {
   int group_a = 0;
   int group_b = 0;
   Molecules molecules = Molecules::any;
+
+  bool operator==(const Exclusion&) const = default;
 };
 
 // The commands neighbor, neigh_modify, special_bonds, comm_modify and processors.

@@ -13,16 +13,21 @@ Pencils choose_pencils(const Grid& grid, int tile_atoms, double density, int dim
   const double edge = std::pow(tile_atoms / density, 1.0 / dimension);
   Pencils pencils;
   for (int d = 1; d < 3; ++d) {
-    const auto rows = static_cast<int>(clamp(edge / grid.width[d] + 0.1, 1.0, double{Pencils::most_rows}));
+    const auto rows =
+        static_cast<int>(clamp(edge / grid.width[d] + 0.1, 1.0, double{Pencils::most_rows}));
     pencils.across[d] = divide_up(grid.cells[d] - 2 * grid.margin[d], rows);
   }
   return pencils;
 }
 
 // Cuts each pencil into the fewest tiles, in whole warps where it can. Returns their number.
-int cut_pencils(const CellOrder& cells, const Pencils& pencils, int tile_atoms, const Array<Tile>& tiles) {
-  const auto atoms_in = KOKKOS_LAMBDA(int pencil) { return owned_before(cells, pencils.rows(cells.grid, pencil), cells.grid.cells[0]); };
-  return static_cast<int>(exclusive_scan("tessera::neighbor::cut_pencils", pencils.across[1] * pencils.across[2],
+int cut_pencils(const CellOrder& cells, const Pencils& pencils, int tile_atoms,
+                const Array<Tile>& tiles) {
+  const auto atoms_in = KOKKOS_LAMBDA(int pencil) {
+    return owned_before(cells, pencils.rows(cells.grid, pencil), cells.grid.cells[0]);
+  };
+  return static_cast<int>(exclusive_scan(
+      "tessera::neighbor::cut_pencils", pencils.across[1] * pencils.across[2],
       KOKKOS_LAMBDA(int pencil) { return divide_up(atoms_in(pencil), tile_atoms); },
       KOKKOS_LAMBDA(int pencil, std::int64_t first_tile, std::int64_t count) {
         if (count == 0) return;
@@ -39,15 +44,20 @@ int cut_pencils(const CellOrder& cells, const Pencils& pencils, int tile_atoms, 
 
 template <class Search>
 void launch(const Search& search, int tiles, int tile_atoms) {
-  Kokkos::parallel_for("tessera::neighbor::search_tiles", teams<most_tile_atoms, 4>(tiles, tile_atoms, Search::scratch_bytes(search.slot_limit)), search);
+  Kokkos::parallel_for(
+      "tessera::neighbor::search_tiles",
+      teams<most_tile_atoms, 4>(tiles, tile_atoms, Search::scratch_bytes(search.slot_limit)),
+      search);
 }
 
 }  // namespace
 
-void TileLists::build(const CellOrder& cells, const PairFilter& filter, int owned, int first_remote, double density, int slot_bytes) {
+void TileLists::build(const CellOrder& cells, const PairFilter& filter, int owned, int first_remote,
+                      double density, int slot_bytes) {
   const ProfileRegion region("tessera::neighbor::tile_lists");
   const Pencils pencils = choose_pencils(cells.grid, tile_atoms_, density, filter.box.dimension);
-  make_room(view_.tiles, "tessera::neighbor::tiles", owned / tile_atoms_ + lesser(owned, pencils.across[1] * pencils.across[2]));
+  make_room(view_.tiles, "tessera::neighbor::tiles",
+            owned / tile_atoms_ + lesser(owned, pencils.across[1] * pencils.across[2]));
   make_room(counters_, "tessera::neighbor::tile_counters", tile_counters);
   count_ = owned == 0 ? 0 : cut_pencils(cells, pencils, tile_atoms_, view_.tiles);
   pairs_ = 0;
@@ -55,11 +65,17 @@ void TileLists::build(const CellOrder& cells, const PairFilter& filter, int owne
 
   while (count_ > 0) {
     const auto counters = counters_;
-    Kokkos::parallel_for("tessera::neighbor::clear_counters", range(tile_counters), KOKKOS_LAMBDA(int k) { counters(k) = 0; });
+    Kokkos::parallel_for(
+        "tessera::neighbor::clear_counters", range(tile_counters),
+        KOKKOS_LAMBDA(int k) { counters(k) = 0; });
     if (filter.is_selective()) {
-      launch(TileSearch<true>{cells, filter, view_, pencils, counters, slot_limit, blocks_guess_, first_remote}, count_, tile_atoms_);
+      launch(TileSearch<true>{cells, filter, view_, pencils, counters, slot_limit, blocks_guess_,
+                              first_remote},
+             count_, tile_atoms_);
     } else {
-      launch(TileSearch<false>{cells, filter, view_, pencils, counters, slot_limit, blocks_guess_, first_remote}, count_, tile_atoms_);
+      launch(TileSearch<false>{cells, filter, view_, pencils, counters, slot_limit, blocks_guess_,
+                               first_remote},
+             count_, tile_atoms_);
     }
     const std::vector<std::int64_t> found = download(counters, tile_counters);
     if (found[table_used] > static_cast<std::int64_t>(view_.table.extent(0))) {
@@ -73,7 +89,9 @@ void TileLists::build(const CellOrder& cells, const PairFilter& filter, int owne
     const auto generous = static_cast<int>(2 * pairs_ / owned / EntryBlock::size + 2);
     const int last_guess = std::exchange(blocks_guess_, clamp(most_blocks_, 1, generous));
     if (found[blocks_used] <= static_cast<std::int64_t>(view_.blocks.extent(0))) break;
-    make_room(view_.blocks, "tessera::neighbor::tile_blocks", last_guess == blocks_guess_ ? found[blocks_used] : std::int64_t{owned} * blocks_guess_);
+    make_room(
+        view_.blocks, "tessera::neighbor::tile_blocks",
+        last_guess == blocks_guess_ ? found[blocks_used] : std::int64_t{owned} * blocks_guess_);
   }
 }
 

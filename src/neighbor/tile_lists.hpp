@@ -2,8 +2,9 @@
 //
 // A pencil is a bundle of a few rows of cells, and a tile is a stretch of a pencil with just enough
 // owned atoms for one team. The tile's candidates are all atoms that might be near any of them. A
-// team copies the candidates into scratch memory, so a list entry needs only 16 bits to name one. If
-// they do not fit at once, they are dealt in turn into several slices, staged one after the other.
+// team copies the candidates into scratch memory, so a list entry needs only 16 bits to name one.
+// If they do not fit at once, they are dealt in turn into several slices, staged one after the
+// other.
 #pragma once
 
 #include "neighbor/cells.hpp"
@@ -35,7 +36,9 @@ struct Tile {
   int blocks_per_atom;  // the room each has
   bool needs_remote_ghosts;
 
-  KOKKOS_INLINE_FUNCTION int slots(int slice) const { return (candidates - slice + slices - 1) / slices; }
+  KOKKOS_INLINE_FUNCTION int slots(int slice) const {
+    return (candidates - slice + slices - 1) / slices;
+  }
 };
 
 struct TileView {
@@ -43,7 +46,9 @@ struct TileView {
   Array<int> table;
   Array<EntryBlock> blocks;
 
-  KOKKOS_FORCEINLINE_FUNCTION int& atom(const Tile& tile, int a) const { return table(tile.table + a); }
+  KOKKOS_FORCEINLINE_FUNCTION int& atom(const Tile& tile, int a) const {
+    return table(tile.table + a);
+  }
   // The blocks of atom a up to and including `slice`.
   KOKKOS_FORCEINLINE_FUNCTION int& blocks_through(const Tile& tile, int slice, int a) const {
     return table(tile.table + (1 + slice) * tile.atoms + a);
@@ -56,9 +61,12 @@ struct TileView {
   }
   // Neighbouring GPU threads read neighbouring blocks; a CPU thread reads its atom's in a run.
   KOKKOS_FORCEINLINE_FUNCTION EntryBlock* first_block(const Tile& tile, int a) const {
-    return blocks.data() + tile.list + (on_gpu ? a : static_cast<std::int64_t>(a) * tile.blocks_per_atom);
+    return blocks.data() + tile.list +
+           (on_gpu ? a : static_cast<std::int64_t>(a) * tile.blocks_per_atom);
   }
-  KOKKOS_FORCEINLINE_FUNCTION static int block_stride(const Tile& tile) { return on_gpu ? tile.atoms : 1; }
+  KOKKOS_FORCEINLINE_FUNCTION static int block_stride(const Tile& tile) {
+    return on_gpu ? tile.atoms : 1;
+  }
 
   // Walks a list without staging: visit(j) for each neighbour j of the tile's atom a.
   template <class Visit>
@@ -67,7 +75,8 @@ struct TileView {
       const int slots = tile.slots(slice);
       for (const int end = blocks_through(tile, slice, a); k < end; ++k) {
         const Entry* entries = first_block(tile, a)[k * block_stride(tile)].entry;
-        for (int e = 0; e < EntryBlock::size && (entries[e] & slot_mask) < slots; ++e) visit(candidate(tile, slice, entries[e] & slot_mask));
+        for (int e = 0; e < EntryBlock::size && (entries[e] & slot_mask) < slots; ++e)
+          visit(candidate(tile, slice, entries[e] & slot_mask));
       }
     }
   }
@@ -77,7 +86,8 @@ class TileLists {
  public:
   // The atoms must be stored in cell order. `slot_bytes` is the scratch that the force kernel needs
   // for one candidate.
-  void build(const CellOrder& cells, const PairFilter& filter, int owned, int first_remote, double density, int slot_bytes);
+  void build(const CellOrder& cells, const PairFilter& filter, int owned, int first_remote,
+             double density, int slot_bytes);
 
   const TileView& view() const { return view_; }
   int count() const { return count_; }

@@ -25,7 +25,8 @@ struct Pencils {
     for (int d = 1; d < 3; ++d) {
       const std::int64_t inner = grid.cells[d] - 2 * grid.margin[d];
       result.first[d] = grid.margin[d] + static_cast<int>(at[d] * inner / across[d]);
-      result.count[d] = grid.margin[d] + static_cast<int>((at[d] + 1) * inner / across[d]) - result.first[d];
+      result.count[d] =
+          grid.margin[d] + static_cast<int>((at[d] + 1) * inner / across[d]) - result.first[d];
     }
     return result;
   }
@@ -43,7 +44,14 @@ KOKKOS_INLINE_FUNCTION int owned_before(const CellOrder& cells, const Pencils::R
   return count;
 }
 
-enum TileCounter { table_used, blocks_used, largest_blocks, largest_slots, pairs_found, tile_counters };
+enum TileCounter {
+  table_used,
+  blocks_used,
+  largest_blocks,
+  largest_slots,
+  pairs_found,
+  tile_counters
+};
 
 template <bool Selective>
 struct TileSearch {
@@ -62,10 +70,10 @@ struct TileSearch {
 
   struct Shared {
     Tile tile;
-    int layer[2];                       // of the tile's two ends
-    int cut[2][most_own_rows];          // where each end cuts each row, as an atom index
+    int layer[2];               // of the tile's two ends
+    int cut[2][most_own_rows];  // where each end cuts each row, as an atom index
     int own_before[most_own_rows + 1];
-    int near_first[most_near_rows];     // in the cell order
+    int near_first[most_near_rows];  // in the cell order
     int near_before[most_near_rows + 1];
   };
   struct Staged {
@@ -78,14 +86,18 @@ struct TileSearch {
 
   KOKKOS_INLINE_FUNCTION void operator()(const Team& team) const {
     Shared& shared = *scratch<Shared>(team, 1);
-    const Staged staged{{scratch<float>(team, slot_limit + padding), scratch<float>(team, slot_limit + padding), scratch<float>(team, slot_limit + padding)}};
+    const Staged staged{{scratch<float>(team, slot_limit + padding),
+                         scratch<float>(team, slot_limit + padding),
+                         scratch<float>(team, slot_limit + padding)}};
     Tile tile = lists.tiles(team.league_rank());
     const Pencils::Rows own = pencils.rows(cells.grid, tile.pencil);
     const Pencils::Rows near{own.first - cells.grid.margin, own.count + cells.grid.margin * 2};
 
-    Kokkos::parallel_for(Kokkos::TeamThreadRange(team, 2), [&](int end) { cut(own, tile.first + end * tile.atoms, end, shared); });
+    Kokkos::parallel_for(Kokkos::TeamThreadRange(team, 2),
+                         [&](int end) { cut(own, tile.first + end * tile.atoms, end, shared); });
     team.team_barrier();
-    Kokkos::parallel_for(Kokkos::TeamThreadRange(team, near.total()), [&](int row) { find_window(near, row, shared); });
+    Kokkos::parallel_for(Kokkos::TeamThreadRange(team, near.total()),
+                         [&](int row) { find_window(near, row, shared); });
     team.team_barrier();
     Kokkos::single(Kokkos::PerTeam(team), [&] { claim_table(tile, own, near, shared); });
     team.team_barrier();
@@ -99,13 +111,21 @@ struct TileSearch {
     do {
       tile.blocks_per_atom = needed;
       team.team_barrier();
-      Kokkos::single(Kokkos::PerTeam(team), [&] { shared.tile.list = claim(blocks_used, std::int64_t{tile.atoms} * needed, lists.blocks.extent(0)); });
+      Kokkos::single(Kokkos::PerTeam(team), [&] {
+        shared.tile.list =
+            claim(blocks_used, std::int64_t{tile.atoms} * needed, lists.blocks.extent(0));
+      });
       team.team_barrier();
       tile.list = shared.tile.list;
       pairs = 0;
-      for (int slice = 0; slice < tile.slices; ++slice) pairs += search_slice(team, tile, slice, near, shared, staged);
-      Kokkos::parallel_reduce(Kokkos::TeamThreadRange(team, tile.atoms),
-          [&](int a, int& most) { most = greater(most, lists.blocks_through(tile, tile.slices - 1, a) + spare_blocks); }, Kokkos::Max<int>(needed));
+      for (int slice = 0; slice < tile.slices; ++slice)
+        pairs += search_slice(team, tile, slice, near, shared, staged);
+      Kokkos::parallel_reduce(
+          Kokkos::TeamThreadRange(team, tile.atoms),
+          [&](int a, int& most) {
+            most = greater(most, lists.blocks_through(tile, tile.slices - 1, a) + spare_blocks);
+          },
+          Kokkos::Max<int>(needed));
     } while (needed > tile.blocks_per_atom);
 
     Kokkos::single(Kokkos::PerTeam(team), [&] {
@@ -117,14 +137,18 @@ struct TileSearch {
   }
 
  private:
-  // Room in a pool that all tiles share, or -1 if it is full: the host then grows it and starts over.
-  KOKKOS_INLINE_FUNCTION std::int64_t claim(TileCounter pool, std::int64_t size, std::size_t capacity) const {
+  // Room in a pool that all tiles share, or -1 if it is full: the host then grows it and starts
+  // over.
+  KOKKOS_INLINE_FUNCTION std::int64_t claim(TileCounter pool, std::int64_t size,
+                                            std::size_t capacity) const {
     const std::int64_t offset = Kokkos::atomic_fetch_add(&counters(pool), size);
     return offset + size <= static_cast<std::int64_t>(capacity) ? offset : -1;
   }
 
-  // Cuts the pencil after `rank` owned atoms, counting layer by layer and within a layer row by row.
-  KOKKOS_INLINE_FUNCTION void cut(const Pencils::Rows& own, int rank, int end, Shared& shared) const {
+  // Cuts the pencil after `rank` owned atoms, counting layer by layer and within a layer row by
+  // row.
+  KOKKOS_INLINE_FUNCTION void cut(const Pencils::Rows& own, int rank, int end,
+                                  Shared& shared) const {
     // The layer of the first atom after the cut, or at the far end the last atom before it.
     const int atom = rank - end;
     int layer = 0;
@@ -138,33 +162,41 @@ struct TileSearch {
     shared.layer[end] = layer;
     for (int row = 0; row < own.total(); ++row) {
       const int cell = own.cell(cells.grid, row, layer);
-      const int taken = lesser(rank - before, cells.owned_start(cell + 1) - cells.owned_start(cell));
+      const int taken =
+          lesser(rank - before, cells.owned_start(cell + 1) - cells.owned_start(cell));
       shared.cut[end][row] = cells.owned_start(cell) + taken;
       before += taken;
     }
   }
 
   // The part of a nearby row that the tile's atoms can reach.
-  KOKKOS_INLINE_FUNCTION void find_window(const Pencils::Rows& near, int row, Shared& shared) const {
+  KOKKOS_INLINE_FUNCTION void find_window(const Pencils::Rows& near, int row,
+                                          Shared& shared) const {
     const Grid& grid = cells.grid;
     const Int3 at{0, row % near.count[1], row / near.count[1]};
     double reach2 = square(filter.radius * (1 + 1e-7));
     for (int d = 1; d < 3; ++d) {
-      const int rows_between = greater(grid.margin[d] - 1 - at[d], at[d] - near.count[d] + grid.margin[d]);
+      const int rows_between =
+          greater(grid.margin[d] - 1 - at[d], at[d] - near.count[d] + grid.margin[d]);
       reach2 -= square(greater(rows_between, 0) * grid.width[d]);
     }
     const double reach = std::sqrt(greater(reach2, 0.0)) + 1e-7 * filter.radius;
     const int first = grid.cell_along(0, grid.origin[0] + shared.layer[0] * grid.width[0] - reach);
-    const int last = grid.cell_along(0, grid.origin[0] + (shared.layer[1] + 1) * grid.width[0] + reach);
+    const int last =
+        grid.cell_along(0, grid.origin[0] + (shared.layer[1] + 1) * grid.width[0] + reach);
     shared.near_first[row] = cells.start(near.cell(grid, row, first));
-    shared.near_before[row + 1] = reach2 > 0 ? cells.start(near.cell(grid, row, last + 1)) - shared.near_first[row] : 0;
+    shared.near_before[row + 1] =
+        reach2 > 0 ? cells.start(near.cell(grid, row, last + 1)) - shared.near_first[row] : 0;
   }
 
-  KOKKOS_INLINE_FUNCTION void claim_table(Tile tile, const Pencils::Rows& own, const Pencils::Rows& near, Shared& shared) const {
+  KOKKOS_INLINE_FUNCTION void claim_table(Tile tile, const Pencils::Rows& own,
+                                          const Pencils::Rows& near, Shared& shared) const {
     int sum = shared.own_before[0] = 0;
-    for (int row = 0; row < own.total(); ++row) shared.own_before[row + 1] = sum += shared.cut[1][row] - shared.cut[0][row];
+    for (int row = 0; row < own.total(); ++row)
+      shared.own_before[row + 1] = sum += shared.cut[1][row] - shared.cut[0][row];
     sum = shared.near_before[0] = 0;
-    for (int row = 0; row < near.total(); ++row) shared.near_before[row + 1] = sum += shared.near_before[row + 1];
+    for (int row = 0; row < near.total(); ++row)
+      shared.near_before[row + 1] = sum += shared.near_before[row + 1];
     tile.candidates = sum;
     tile.slices = divide_up(sum, slot_limit);
     tile.table = claim(table_used, (1 + tile.slices) * tile.atoms + sum, lists.table.extent(0));
@@ -173,7 +205,8 @@ struct TileSearch {
 
   // Calls visit(k, row) for each k below before[rows], where before[row] <= k < before[row + 1].
   template <class Visit>
-  KOKKOS_INLINE_FUNCTION static void for_each_in_rows(const Team& team, const int* before, int rows, const Visit& visit) {
+  KOKKOS_INLINE_FUNCTION static void for_each_in_rows(const Team& team, const int* before, int rows,
+                                                      const Visit& visit) {
     for (int k = team.team_rank(), row = 0; k < before[rows]; k += team.team_size()) {
       while (before[row + 1] <= k) ++row;
       visit(k, row);
@@ -181,8 +214,12 @@ struct TileSearch {
   }
 
   // Returns whether any candidate belongs to another rank.
-  KOKKOS_INLINE_FUNCTION bool fill_table(const Team& team, const Tile& tile, const Pencils::Rows& own, const Pencils::Rows& near, const Shared& shared) const {
-    for_each_in_rows(team, shared.own_before, own.total(), [&](int a, int row) { lists.atom(tile, a) = shared.cut[0][row] + a - shared.own_before[row]; });
+  KOKKOS_INLINE_FUNCTION bool fill_table(const Team& team, const Tile& tile,
+                                         const Pencils::Rows& own, const Pencils::Rows& near,
+                                         const Shared& shared) const {
+    for_each_in_rows(team, shared.own_before, own.total(), [&](int a, int row) {
+      lists.atom(tile, a) = shared.cut[0][row] + a - shared.own_before[row];
+    });
     int* const candidates = &lists.candidate(tile, 0, 0);
     int highest = 0;
     for_each_in_rows(team, shared.near_before, near.total(), [&](int k, int row) {
@@ -195,22 +232,29 @@ struct TileSearch {
   }
 
   // Positions are staged in float, relative to the tile's first atom.
-  KOKKOS_INLINE_FUNCTION int search_slice(const Team& team, const Tile& tile, int slice, const Pencils::Rows& near, const Shared& shared, const Staged& staged) const {
+  KOKKOS_INLINE_FUNCTION int search_slice(const Team& team, const Tile& tile, int slice,
+                                          const Pencils::Rows& near, const Shared& shared,
+                                          const Staged& staged) const {
     const Vec3 origin = filter.atoms.x.vec(lists.atom(tile, 0));
     const int slots = tile.slots(slice);
     team.team_barrier();
     Kokkos::parallel_for(Kokkos::TeamThreadRange(team, slots + padding), [&](int slot) {
-      const Vec3 p = slot < slots ? filter.atoms.x.vec(lists.candidate(tile, slice, slot)) - origin : Vec3{1e18, 0, 0};
+      const Vec3 p = slot < slots ? filter.atoms.x.vec(lists.candidate(tile, slice, slot)) - origin
+                                  : Vec3{1e18, 0, 0};
       for (int d = 0; d < 3; ++d) staged.axis[d][slot] = static_cast<float>(p[d]);
     });
     team.team_barrier();
     int pairs = 0;
-    Kokkos::parallel_reduce(Kokkos::TeamThreadRange(team, tile.atoms),
-        [&](int a, int& sum) { sum += search_atom(tile, slice, a, origin, near, shared, staged); }, pairs);
+    Kokkos::parallel_reduce(
+        Kokkos::TeamThreadRange(team, tile.atoms),
+        [&](int a, int& sum) { sum += search_atom(tile, slice, a, origin, near, shared, staged); },
+        pairs);
     return pairs;
   }
 
-  KOKKOS_INLINE_FUNCTION int search_atom(const Tile& tile, int slice, int a, const Vec3& origin, const Pencils::Rows& near, const Shared& shared, const Staged& staged) const {
+  KOKKOS_INLINE_FUNCTION int search_atom(const Tile& tile, int slice, int a, const Vec3& origin,
+                                         const Pencils::Rows& near, const Shared& shared,
+                                         const Staged& staged) const {
     const Grid& grid = cells.grid;
     const int i = lists.atom(tile, a);
     const Vec3 x = filter.atoms.x.vec(i);
@@ -218,7 +262,9 @@ struct TileSearch {
     const auto radius = static_cast<float>(filter.radius);
     // A bound on float's error in a distance near the list radius.
     const float blur = 5e-7F * (greater(fabsf(p[0]), greater(fabsf(p[1]), fabsf(p[2]))) + radius);
-    const auto slot_from = [&](int candidate) { return tile.slices == 1 ? candidate : (candidate - slice + tile.slices - 1) / tile.slices; };
+    const auto slot_from = [&](int candidate) {
+      return tile.slices == 1 ? candidate : (candidate - slice + tile.slices - 1) / tile.slices;
+    };
 
     Int3 at{};
     Vec<float> within{};  // how far into its row the atom is
@@ -227,14 +273,18 @@ struct TileSearch {
       within[d] = static_cast<float>(grid.coordinate(d, x[d]) - at[d]);
     }
     const auto gap2 = [&](int d, int step) {
-      const float rows = greater(0.0F, greater(static_cast<float>(step) - within[d], within[d] - static_cast<float>(step + 1)) - 1e-6F);
+      const float rows = greater(0.0F, greater(static_cast<float>(step) - within[d],
+                                               within[d] - static_cast<float>(step + 1)) -
+                                           1e-6F);
       return step == 0 ? 0 : square(rows * static_cast<float>(grid.width[d]));
     };
     const int my_row = at[1] - near.first[1] + near.count[1] * (at[2] - near.first[2]);
     const int me = shared.near_before[my_row] + cells.place_of(i) - shared.near_first[my_row];
     const int my_slot = me % tile.slices == slice ? me / tile.slices : -1;
 
-    ListWriter writer(lists.first_block(tile, a), TileView::block_stride(tile), lists.blocks_before(tile, slice, a), tile.list < 0 ? 0 : tile.blocks_per_atom);
+    ListWriter writer(lists.first_block(tile, a), TileView::block_stride(tile),
+                      lists.blocks_before(tile, slice, a),
+                      tile.list < 0 ? 0 : tile.blocks_per_atom);
     int pairs = 0;
     for (int dz = -grid.margin[2]; dz <= grid.margin[2]; ++dz) {
       const float across2 = square(radius + blur) - gap2(2, dz);
@@ -244,17 +294,24 @@ struct TileSearch {
         const float reach = rough_sqrt(reach2) * (1 + 1e-6F) + blur;
         const int row = my_row + dy + near.count[1] * dz;
         const int end = slot_from(shared.near_before[row + 1]);
-        const int begin = first_not_below(staged.axis[0], slot_from(shared.near_before[row]), end, p[0] - reach);
-        const auto more = [&](int slot) { return slot < end && staged.axis[0][slot] <= p[0] + reach; };
+        const int begin =
+            first_not_below(staged.axis[0], slot_from(shared.near_before[row]), end, p[0] - reach);
+        const auto more = [&](int slot) {
+          return slot < end && staged.axis[0][slot] <= p[0] + reach;
+        };
 
-        for (int base = begin - begin % sieve_alignment, slot = base; more(greater(slot, begin)); base = slot) {
+        for (int base = begin - begin % sieve_alignment, slot = base; more(greater(slot, begin));
+             base = slot) {
           Pack<float> margin(1e30F);
           unsigned hits = 0;
           do {
-            hits |= sieve(staged.axis[0] + slot, staged.axis[1] + slot, staged.axis[2] + slot, p, radius * radius, margin) << (slot - base);
+            hits |= sieve(staged.axis[0] + slot, staged.axis[1] + slot, staged.axis[2] + slot, p,
+                          radius * radius, margin)
+                    << (slot - base);
             slot += sieve_width;
           } while (slot - base < hit_bits && more(slot));
-          unsigned others = ~0U >> (32 - lesser(end, slot) + base) & ~0U << greater(begin - base, 0);
+          unsigned others =
+              ~0U >> (32 - lesser(end, slot) + base) & ~0U << greater(begin - base, 0);
           if (my_slot >= base && my_slot < slot) others &= ~(1U << (my_slot - base));
           pairs += bit_count(hits & others);
 
@@ -281,11 +338,14 @@ struct TileSearch {
 
   KOKKOS_INLINE_FUNCTION int classify(int i, int j) const {
     if constexpr (Selective) return filter.classify(i, j);
-    return norm2(filter.atoms.x.vec(i) - filter.atoms.x.vec(j)) <= square(filter.radius) ? 0 : PairFilter::unlisted;
+    return norm2(filter.atoms.x.vec(i) - filter.atoms.x.vec(j)) <= square(filter.radius)
+               ? 0
+               : PairFilter::unlisted;
   }
 
   // A binary search without branches.
-  KOKKOS_INLINE_FUNCTION static int first_not_below(const float* sorted, int first, int end, float value) {
+  KOKKOS_INLINE_FUNCTION static int first_not_below(const float* sorted, int first, int end,
+                                                    float value) {
     for (int count = end - first; count > 1;) {
       const int half = count / 2;
       first += sorted[first + half - 1] < value ? half : 0;

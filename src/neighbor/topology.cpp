@@ -11,7 +11,8 @@ int extend_specials(DeviceAtoms& atoms, const DeviceColumn<int, 0>& partner_inde
   const DeviceFields fields = atoms.fields;
   const auto known = fields.special;
   const auto extended = atoms.spare<special_message>().special;
-  const auto totals = reduce<0, 1>("tessera::neighbor::find_specials", atoms.owned, KOKKOS_LAMBDA(int i, Totals<0, 1>& widest) {
+  const auto totals = reduce<0, 1>(
+      "tessera::neighbor::find_specials", atoms.owned, KOKKOS_LAMBDA(int i, Totals<0, 1>& widest) {
         int count = 0;
         for (int k = 0; k < known.width; ++k) {
           extended(i, k) = level == 1 ? 0 : known(i, k);
@@ -49,23 +50,31 @@ Topology::Outcome Topology::locate_partners(const DeviceAtoms& atoms) {
   make_room(buckets_, "tessera::neighbor::id_buckets", std::size_t{last} + 1);
   Kokkos::deep_copy(Exec(), buckets_, empty);
   const DeviceFields fields = atoms.fields;
-  if (partner_index_.width != fields.bond_partner.width || partner_index_.view.extent_int(0) < atoms.owned) {
+  if (partner_index_.width != fields.bond_partner.width ||
+      partner_index_.view.extent_int(0) < atoms.owned) {
     partner_index_.allocate("partner_index", atoms.capacity(), fields.bond_partner.width);
   }
   const auto buckets = buckets_;
   const auto partner_index = partner_index_;
-  const auto hash = KOKKOS_LAMBDA(Id id) { return static_cast<unsigned>(static_cast<std::uint64_t>(id) * 0x9e3779b97f4a7c15U >> (64 - bits)); };
+  const auto hash = KOKKOS_LAMBDA(Id id) {
+    return static_cast<unsigned>(static_cast<std::uint64_t>(id) * 0x9e3779b97f4a7c15U >>
+                                 (64 - bits));
+  };
 
-  Kokkos::parallel_for("tessera::neighbor::hash_ids", range(atoms.total()), KOKKOS_LAMBDA(int i) {
+  Kokkos::parallel_for(
+      "tessera::neighbor::hash_ids", range(atoms.total()), KOKKOS_LAMBDA(int i) {
         unsigned at = hash(fields.id(i));
-        while (Kokkos::atomic_compare_exchange(&buckets(at), int{empty}, i) != empty) at = (at + 1) & last;
+        while (Kokkos::atomic_compare_exchange(&buckets(at), int{empty}, i) != empty)
+          at = (at + 1) & last;
       });
-  const auto worst = reduce<0, 2>("tessera::neighbor::find_partners", atoms.owned, KOKKOS_LAMBDA(int i, Totals<0, 2>& found) {
+  const auto worst = reduce<0, 2>(
+      "tessera::neighbor::find_partners", atoms.owned, KOKKOS_LAMBDA(int i, Totals<0, 2>& found) {
         for (int b = 0; b < partner_index.width; ++b) {
           const Id partner = fields.bond_partner(i, b);
           int closest = empty;
           double least = partner == 0 ? 0 : HUGE_VAL;
-          for (unsigned at = hash(partner); partner != 0 && buckets(at) != empty; at = (at + 1) & last) {
+          for (unsigned at = hash(partner); partner != 0 && buckets(at) != empty;
+               at = (at + 1) & last) {
             const int j = buckets(at);
             if (fields.id(j) != partner) continue;
             const double r2 = norm2(fields.x.vec(i) - fields.x.vec(j));
@@ -82,11 +91,13 @@ Topology::Outcome Topology::locate_partners(const DeviceAtoms& atoms) {
   return {std::sqrt(greater(worst.max(0), 0.0)), static_cast<Id>(greater(worst.max(1), 0.0))};
 }
 
-void Topology::find_specials(DeviceAtoms& atoms, int depth, Halo& halo, const Box& box, const Communicator& comm) const {
+void Topology::find_specials(DeviceAtoms& atoms, int depth, Halo& halo, const Box& box,
+                             const Communicator& comm) const {
   atoms.set_width(Field::special, depth == 0 ? 0 : atoms.fields.bond_partner.width);
   for (int level = 1; level <= depth; ++level) {
     if (level > 1) halo.update<special_message>(atoms, box);
-    const auto needed = static_cast<int>(comm.max_integer(extend_specials(atoms, partner_index_, level)));
+    const auto needed =
+        static_cast<int>(comm.max_integer(extend_specials(atoms, partner_index_, level)));
     if (needed > atoms.fields.special.width) {
       atoms.set_width(Field::special, needed);
       extend_specials(atoms, partner_index_, level);

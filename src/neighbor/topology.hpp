@@ -18,7 +18,8 @@ class Topology {
   const DeviceColumn<int, 0>& partner_index() const { return partner_index_; }
 
   // Fills the `special` field with the atoms up to `depth` bonds away, each by its shortest path.
-  void find_specials(DeviceAtoms& atoms, int depth, Halo& halo, const Box& box, const Communicator& comm) const;
+  void find_specials(DeviceAtoms& atoms, int depth, Halo& halo, const Box& box,
+                     const Communicator& comm) const;
 
  private:
   Array<int> buckets_;

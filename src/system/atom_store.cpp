@@ -21,7 +21,8 @@ HostAtoms& AtomStore::edit_host() {
 
 const DeviceAtoms& AtomStore::read_device() {
   if (!std::exchange(device_current_, true)) device_->upload(host_);
-  if (!std::exchange(masses_current_, true)) upload(device_->fields.type_mass, "tessera::atoms::type_mass", type_masses_);
+  if (!std::exchange(masses_current_, true))
+    upload(device_->fields.type_mass, "tessera::atoms::type_mass", type_masses_);
   return *device_;
 }
 
@@ -36,9 +37,11 @@ int AtomStore::count() const { return host_current_ ? host_.count : device_->own
 
 int AtomStore::width(Field field) const {
   int width = 0;
-  for_each_field([&](Field which, const auto& on_host, const auto& on_device) {
+  for_each_field(
+      [&](Field which, const auto& on_host, const auto& on_device) {
         if (which == field) width = host_current_ ? on_host.width : on_device.width;
-      }, host_, device_->fields);
+      },
+      host_, device_->fields);
   return width;
 }
 

@@ -23,7 +23,8 @@ Vec3 Box::thickness() const {
   const Vec3 edges[3] = {{l[0], 0, 0}, {xy, l[1], 0}, {xz, yz, l[2]}};
   Vec3 result{};
   for (int d = 0; d < 3; ++d) {
-    result[d] = l[0] * l[1] * l[2] / std::sqrt(norm2(cross(edges[(d + 1) % 3], edges[(d + 2) % 3])));
+    result[d] =
+        l[0] * l[1] * l[2] / std::sqrt(norm2(cross(edges[(d + 1) % 3], edges[(d + 2) % 3])));
   }
   return result;
 }
@@ -34,7 +35,8 @@ Bounds Box::bounding_box() const {
 }
 
 bool Box::has_face(Face kind) const {
-  return std::any_of(face, face + 3, [&](const Face* pair) { return pair[0] == kind || pair[1] == kind; });
+  return std::any_of(face, face + 3,
+                     [&](const Face* pair) { return pair[0] == kind || pair[1] == kind; });
 }
 
 void Box::define(const Bounds& corners) {
@@ -44,7 +46,8 @@ void Box::define(const Bounds& corners) {
   for (int d = 0; d < 3; ++d) {
     const double length = corners.hi[d] - corners.lo[d];
     if (!(length > 1e-15 && length < 1e15)) {
-      fail("the box runs from {} to {} along {}; give it a positive, finite length", corners.lo[d], corners.hi[d], "xyz"[d]);
+      fail("the box runs from {} to {} along {}; give it a positive, finite length", corners.lo[d],
+           corners.hi[d], "xyz"[d]);
     }
     lo[d] = corners.lo[d] - (face[d][0] == Face::shrink ? shrink_margin * length : 0);
     hi[d] = corners.hi[d] + (face[d][1] == Face::shrink ? shrink_margin * length : 0);

@@ -29,7 +29,9 @@ struct Box {
   double yz = 0;
   bool triclinic = false;
   int dimension = 3;
-  Face face[3][2] = {{Face::periodic, Face::periodic}, {Face::periodic, Face::periodic}, {Face::periodic, Face::periodic}};
+  Face face[3][2] = {{Face::periodic, Face::periodic},
+                     {Face::periodic, Face::periodic},
+                     {Face::periodic, Face::periodic}};
   Bounds initial;  // as first defined: sets the margin of `s` faces and the limit of `m` faces
 
   TESSERA_FUNCTION bool periodic(int axis) const { return face[axis][0] == Face::periodic; }

@@ -14,7 +14,8 @@ void reshape(Column& column, Field field, int capacity, int width, int keep) {
   const Column grown = column;
   const int common = lesser(width, old.width);
   if (common == 0) return;
-  Kokkos::parallel_for("tessera::atoms::grow", range(keep), KOKKOS_LAMBDA(int i) {
+  Kokkos::parallel_for(
+      "tessera::atoms::grow", range(keep), KOKKOS_LAMBDA(int i) {
         for (int k = 0; k < common; ++k) grown(i, k) = old(i, k);
       });
   fence();
@@ -31,24 +32,31 @@ void copy_elements(const From& from, To& to, int count, int width) {
 
 void DeviceAtoms::reserve(std::int64_t count) {
   if (count <= capacity_) return;
-  if (count > limits::atoms_per_rank) throw std::length_error("too many atoms and ghosts on one rank");
+  if (count > limits::atoms_per_rank)
+    throw std::length_error("too many atoms and ghosts on one rank");
   // Whole cache lines, so that each component starts on one.
   capacity_ = static_cast<int>(divide_up<std::size_t>(with_slack(count), 32) * 32);
   spare_ = {};
-  for_each_field([&](Field field, auto& column) { reshape(column, field, capacity_, column.width, owned); }, fields);
+  for_each_field(
+      [&](Field field, auto& column) { reshape(column, field, capacity_, column.width, owned); },
+      fields);
 }
 
 void DeviceAtoms::set_width(Field field, int width) {
-  for_each_field([&](Field which, auto& column) {
-        if (which == field && column.width != width) reshape(column, field, capacity_, width, total());
-      }, fields);
+  for_each_field(
+      [&](Field which, auto& column) {
+        if (which == field && column.width != width)
+          reshape(column, field, capacity_, width, total());
+      },
+      fields);
 }
 
 void DeviceAtoms::reorder(const Array<int>& destination) {
   spare_.v = fields.f;  // the forces' memory is free, so velocities need no buffer of their own
   const DeviceFields from = fields;
   const DeviceFields to = spare<state_fields>();
-  Kokkos::parallel_for("tessera::atoms::reorder", range(total()),
+  Kokkos::parallel_for(
+      "tessera::atoms::reorder", range(total()),
       KOKKOS_LAMBDA(int i) { copy_atom<state_fields>(from, i, to, destination(i)); });
   swap_with_spare<state_fields>();
   fields.f = std::exchange(spare_.v, {});
@@ -59,25 +67,29 @@ void DeviceAtoms::upload(const HostAtoms& host) {
   ghosts = 0;
   reserve(greater(host.count, 1));
   owned = host.count;
-  for_each_field([&](Field field, const auto& from, auto& to) {
+  for_each_field(
+      [&](Field field, const auto& from, auto& to) {
         if (to.width != from.width) to.allocate(info(field).name, capacity_, from.width);
         if (!from) return;
         const auto mirror = Kokkos::create_mirror_view(to.view);
         copy_elements(from, mirror, owned, from.width);
         Kokkos::deep_copy(to.view, mirror);
-      }, host, fields);
+      },
+      host, fields);
 }
 
 void DeviceAtoms::download(HostAtoms& host) const {
   host.count = owned;
-  for_each_field([&](Field, const auto& from, auto& to) {
+  for_each_field(
+      [&](Field, const auto& from, auto& to) {
         to.width = from.width;
         to.values.resize(static_cast<std::size_t>(owned) * from.width);
         if (!from) return;
         const auto mirror = Kokkos::create_mirror_view(from.view);
         Kokkos::deep_copy(mirror, from.view);
         copy_elements(mirror, to, owned, from.width);
-      }, fields, host);
+      },
+      fields, host);
 }
 
 }  // namespace tessera

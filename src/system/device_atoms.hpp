@@ -11,13 +11,16 @@ namespace tessera {
 template <class T, int FixedWidth>
 struct DeviceColumn {
   using Element = T;
-  using View = Kokkos::View<std::conditional_t<FixedWidth == 0, T**, T* [FixedWidth == 0 ? 1 : FixedWidth]>>;
+  using View = Kokkos::View<
+      std::conditional_t<FixedWidth == 0, T**, T * [FixedWidth == 0 ? 1 : FixedWidth]>>;
   View view;
   int width = 0;
 
   KOKKOS_INLINE_FUNCTION explicit operator bool() const { return width > 0; }
   KOKKOS_FORCEINLINE_FUNCTION T& operator()(int i, int k = 0) const { return view(i, k); }
-  KOKKOS_FORCEINLINE_FUNCTION Vec<T> vec(int i) const { return {view(i, 0), view(i, 1), view(i, 2)}; }
+  KOKKOS_FORCEINLINE_FUNCTION Vec<T> vec(int i) const {
+    return {view(i, 0), view(i, 1), view(i, 2)};
+  }
   KOKKOS_FORCEINLINE_FUNCTION void set(int i, const Vec<T>& value) const {
     for (int d = 0; d < 3; ++d) view(i, d) = value[d];
   }
@@ -41,7 +44,9 @@ using Vectors = DeviceColumn<double, 3>;
 struct DeviceFields : Fields<DeviceColumn> {
   Array<double> type_mass;
 
-  KOKKOS_FORCEINLINE_FUNCTION double mass(int i) const { return rmass ? rmass(i) : type_mass(type(i)); }
+  KOKKOS_FORCEINLINE_FUNCTION double mass(int i) const {
+    return rmass ? rmass(i) : type_mass(type(i));
+  }
   KOKKOS_FORCEINLINE_FUNCTION bool in_group(int i, int bit) const { return (mask(i) & bit) != 0; }
 };
 
@@ -62,15 +67,18 @@ class DeviceAtoms {
   // Second buffers of the same shape, for kernels that cannot work in place. Swap to adopt them.
   template <FieldSet Set>
   DeviceFields& spare() {
-    for_each_field<Set>([&](Field field, const auto& column, auto& twin) {
+    for_each_field<Set>(
+        [&](Field field, const auto& column, auto& twin) {
           if (twin.width == column.width && twin.view.extent(0) == column.view.extent(0)) return;
           twin.allocate(info(field).name, capacity_, column.width);
-        }, fields, spare_);
+        },
+        fields, spare_);
     return spare_;
   }
   template <FieldSet Set>
   void swap_with_spare() {
-    for_each_field<Set>([](Field, auto& column, auto& twin) { std::swap(column, twin); }, fields, spare_);
+    for_each_field<Set>([](Field, auto& column, auto& twin) { std::swap(column, twin); }, fields,
+                        spare_);
   }
 
   // Moves atom or ghost i to index destination(i). Forces are lost.

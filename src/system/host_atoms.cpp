@@ -9,11 +9,16 @@ namespace tessera {
 
 void HostAtoms::resize(int new_count) {
   count = new_count;
-  for_each_field([&](Field, auto& column) { column.values.resize(static_cast<std::size_t>(count) * column.width); }, *this);
+  for_each_field(
+      [&](Field, auto& column) {
+        column.values.resize(static_cast<std::size_t>(count) * column.width);
+      },
+      *this);
 }
 
 void HostAtoms::set_width(Field field, int width) {
-  for_each_field([&](Field which, auto& column) {
+  for_each_field(
+      [&](Field which, auto& column) {
         if (which != field || column.width == width) return;
         const auto old = std::move(column);
         column = {{}, width};
@@ -21,14 +26,11 @@ void HostAtoms::set_width(Field field, int width) {
         for (int i = 0; i < count; ++i) {
           for (int k = 0; k < std::min(width, old.width); ++k) column(i, k) = old(i, k);
         }
-      }, *this);
+      },
+      *this);
 }
 
-int HostAtoms::add(Id atom_id, int atom_type, const Vec3& position) {
-  const int i = count++;
-  for_each_field([](Field, auto& column) {
-        for (int k = 0; k < column.width; ++k) column.values.push_back(0);
-      }, *this);
+void HostAtoms::initialize(int i, Id atom_id, int atom_type, const Vec3& position) {
   id(i) = atom_id;
   type(i) = atom_type;
   mask(i) = 1;
@@ -37,7 +39,16 @@ int HostAtoms::add(Id atom_id, int atom_type, const Vec3& position) {
     radius(i) = 0.5;
     rmass(i) = sphere_mass(0.5, 1);
   }
-  return i;
+}
+
+int HostAtoms::add(Id atom_id, int atom_type, const Vec3& position) {
+  for_each_field(
+      [](Field, auto& column) {
+        for (int k = 0; k < column.width; ++k) column.values.push_back(0);
+      },
+      *this);
+  initialize(count, atom_id, atom_type, position);
+  return count++;
 }
 
 void HostAtoms::remove(const std::vector<bool>& doomed) {

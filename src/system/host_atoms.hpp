@@ -15,7 +15,9 @@ struct HostColumn {
 
   explicit operator bool() const { return width > 0; }
   T& operator()(int i, int k = 0) { return values[static_cast<std::size_t>(i) * width + k]; }
-  const T& operator()(int i, int k = 0) const { return values[static_cast<std::size_t>(i) * width + k]; }
+  const T& operator()(int i, int k = 0) const {
+    return values[static_cast<std::size_t>(i) * width + k];
+  }
   Vec<T> vec(int i) const { return {(*this)(i, 0), (*this)(i, 1), (*this)(i, 2)}; }
   void set(int i, const Vec<T>& value) {
     for (int d = 0; d < 3; ++d) (*this)(i, d) = value[d];
@@ -28,7 +30,9 @@ struct HostAtoms : Fields<HostColumn> {
   // New atoms and new elements are zero.
   void resize(int new_count);
   void set_width(Field field, int width);
-  // Adds an atom with the defaults of its style, and returns its index.
+  // Gives a new atom the defaults of its style.
+  void initialize(int i, Id atom_id, int atom_type, const Vec3& position);
+  // Returns the new atom's index.
   int add(Id atom_id, int atom_type, const Vec3& position);
   void remove(const std::vector<bool>& doomed);
   // Lists a bond at one of its two atoms.

@@ -18,7 +18,9 @@ struct Lattice {
 
   Vec3 spacing() const { return shape * scale; }
   // The order of rounding matters: `velocity ... loop geom` hashes these bits.
-  Vec3 site(const Vec3& cell, int atom) const { return (cell + basis[atom]) * shape * scale + spacing() * origin; }
+  Vec3 site(const Vec3& cell, int atom) const {
+    return (cell + basis[atom]) * shape * scale + spacing() * origin;
+  }
 };
 
 }  // namespace tessera

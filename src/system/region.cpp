@@ -30,12 +30,17 @@ Region Region::block(const Bounds& corners) {
 Region Region::prism(const Bounds& corners, double xy, double xz, double yz) {
   Box cell{corners.lo, corners.hi, xy, xz, yz, true, 3, {}, {}};
   require_ordered(corners);
-  return {[=](const Vec3& x) { return within(cell.fractional(x), {{0, 0, 0}, {1, 1, 1}}); }, cell.bounding_box(), cell};
+  return {[=](const Vec3& x) {
+            return within(cell.fractional(x), {{0, 0, 0}, {1, 1, 1}});
+          },
+          cell.bounding_box(), cell};
 }
 
 Region Region::sphere(const Vec3& centre, double radius) {
   const Vec3 reach{radius, radius, radius};
-  return {[=](const Vec3& x) { return std::sqrt(norm2(x - centre)) <= radius; }, {centre - reach, centre + reach}, {}};
+  return {[=](const Vec3& x) { return std::sqrt(norm2(x - centre)) <= radius; },
+          {centre - reach, centre + reach},
+          {}};
 }
 
 Region Region::cylinder(int axis, const Vec3& centre, double radius, double lo, double hi) {
@@ -60,7 +65,12 @@ Region Region::half_space(const Vec3& point, const Vec3& inward) {
 }
 
 Region Region::union_of(const std::vector<Region>& parts) {
-  Region region{[=](const Vec3& x) { return std::any_of(parts.begin(), parts.end(), [&](const Region& part) { return part.contains(x); }); }, parts[0].bounds, {}};
+  Region region{[=](const Vec3& x) {
+                  return std::any_of(parts.begin(), parts.end(),
+                                     [&](const Region& part) { return part.contains(x); });
+                },
+                parts[0].bounds,
+                {}};
   for (const Region& part : parts) {
     for (int d = 0; d < 3; ++d) {
       region.bounds.lo[d] = std::min(region.bounds.lo[d], part.bounds.lo[d]);
@@ -72,7 +82,10 @@ Region Region::union_of(const std::vector<Region>& parts) {
 
 Region Region::intersection_of(const std::vector<Region>& parts) {
   Region region;
-  region.contains = [=](const Vec3& x) { return std::all_of(parts.begin(), parts.end(), [&](const Region& part) { return part.contains(x); }); };
+  region.contains = [=](const Vec3& x) {
+    return std::all_of(parts.begin(), parts.end(),
+                       [&](const Region& part) { return part.contains(x); });
+  };
   for (const Region& part : parts) region.bounds = overlap(region.bounds, part.bounds);
   return region;
 }
@@ -80,6 +93,7 @@ Region Region::intersection_of(const std::vector<Region>& parts) {
 Region Region::outside() const {
   Region region;
   region.contains = [inside = contains](const Vec3& x) { return !inside(x); };
+  region.parts = parts + 1;
   return region;
 }
 

@@ -15,6 +15,7 @@ struct Region {
   std::function<bool(const Vec3&)> contains;
   Bounds bounds{{-far, -far, -far}, {far, far, far}};  // nothing inside lies beyond these
   std::optional<Box> cell;                             // of a prism, for create_box
+  int parts = 1;                                       // how many regions it is made of
 
   static Region block(const Bounds& corners);
   static Region prism(const Bounds& corners, double xy, double xz, double yz);

@@ -84,7 +84,8 @@ struct System {
   void create(const Bounds& corners, int types, int bond_type_count);
   void require_masses() const;
 
-  // Per-atom storage that follows the atoms. Returns the first of `count` elements of the memo field.
+  // Per-atom storage that follows the atoms. Returns the first of `count` elements of the memo
+  // field.
   int claim_memo(const std::string& owner, int count);
   int find_memo(const std::string& owner) const;  // -1 if it has none
   void release_memo(const std::string& owner);

@@ -1,0 +1,44 @@
+add_library(tessera_settings INTERFACE)
+target_include_directories(tessera_settings INTERFACE .)
+target_include_directories(tessera_settings SYSTEM INTERFACE ${RANDOM123_INCLUDE_DIR})
+target_link_libraries(tessera_settings INTERFACE fmt::fmt-header-only xsimd nlohmann_json::nlohmann_json)
+target_compile_options(tessera_settings INTERFACE -Wall -Wextra -Wno-missing-field-initializers
+                                                  $<$<BOOL:${TESSERA_WERROR}>:-Werror>)
+
+# The files that include Kokkos. Only these go through a device compiler.
+add_library(tessera_kernels OBJECT
+  core/device.cpp
+  system/atom_store.cpp system/device_atoms.cpp
+  comm/halo.cpp comm/mailbox.cpp comm/migration.cpp comm/rank_grid.cpp comm/survey.cpp
+  neighbor/cells.cpp neighbor/tile_lists.cpp neighbor/topology.cpp
+  integrate/atom_step.cpp
+  force/bonds.cpp force/contacts.cpp force/engine_forces.cpp force/engine_rebuild.cpp
+  force/model_setup.cpp force/tile_traversal.cpp
+  compute/formula_kernels.cpp compute/kinetic.cpp compute/rdf.cpp
+  run/atom_vectors.cpp)
+add_library(tessera_kernel_settings INTERFACE)
+target_link_libraries(tessera_kernel_settings INTERFACE tessera_settings Kokkos::kokkos)
+target_compile_options(tessera_kernel_settings INTERFACE -fno-math-errno -ffp-contract=fast)
+if(TESSERA_NATIVE AND NOT Kokkos_DEVICES MATCHES "CUDA|HIP|SYCL")
+  target_compile_options(tessera_kernel_settings INTERFACE -march=native)
+endif()
+target_link_libraries(tessera_kernels PRIVATE tessera_kernel_settings Kokkos::kokkoskernels)
+
+file(GLOB_RECURSE host_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
+get_target_property(kernel_sources tessera_kernels SOURCES)
+list(REMOVE_ITEM host_sources ${kernel_sources} app/main.cpp)
+add_library(tessera_host OBJECT ${host_sources})
+target_link_libraries(tessera_host PRIVATE tessera_settings MPI::MPI_CXX ZLIB::ZLIB)
+# `velocity ... loop geom` hashes the bits of positions, so set-up must round exactly as LAMMPS does.
+target_compile_options(tessera_host PRIVATE -ffp-contract=off $<$<CONFIG:Release>:-O2>)
+set_property(SOURCE app/command_line.cpp PROPERTY COMPILE_DEFINITIONS TESSERA_VERSION="${PROJECT_VERSION}")
+
+add_library(tessera STATIC $<TARGET_OBJECTS:tessera_kernels> $<TARGET_OBJECTS:tessera_host>)
+add_library(tessera::tessera ALIAS tessera)
+target_include_directories(tessera INTERFACE $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/app> $<INSTALL_INTERFACE:include>)
+target_compile_features(tessera INTERFACE cxx_std_17)
+target_link_libraries(tessera PRIVATE Kokkos::kokkoskernels Kokkos::kokkos MPI::MPI_CXX ZLIB::ZLIB Threads::Threads)
+
+add_executable(tessera_program app/main.cpp)
+set_target_properties(tessera_program PROPERTIES OUTPUT_NAME tessera)
+target_link_libraries(tessera_program PRIVATE tessera)

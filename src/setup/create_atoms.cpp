@@ -1,0 +1,128 @@
+#include <algorithm>
+
+#include "core/device.hpp"
+#include "core/error.hpp"
+#include "setup/park_miller.hpp"
+#include "setup/population.hpp"
+
+namespace tessera {
+namespace {
+
+// The margins keep just one of two sites that are images of each other, whatever the rounding.
+bool holds_site(const Box& box, const Vec3& x) {
+  const Vec3 s = box.triclinic ? box.fractional(x) : x;
+  for (int d = 0; d < 3; ++d) {
+    const double lo = box.triclinic ? 0 : box.lo[d];
+    const double hi = box.triclinic ? 1 : box.hi[d];
+    const double margin = box.periodic(d) ? 1e-6 * (hi - lo) : 0;
+    if (s[d] < lo - margin || s[d] >= hi - 2 * margin) return false;
+  }
+  return true;
+}
+
+bool holds_point(const Box& box, const Vec3& x) {
+  const Vec3 s = box.fractional(x);
+  return std::all_of(s.e, s.e + 3, [](double along) { return along >= 0 && along < 1; });
+}
+
+}  // namespace
+
+void require_room(const Model& model, double atoms) {
+  constexpr double least_bytes_per_atom = 250;
+  const double most =
+      lesser<double>(static_cast<double>(device_info().capacity_bytes) / least_bytes_per_atom,
+                     limits::atoms_per_rank);
+  if (model.comm.any(!(atoms / model.comm.size() <= most))) {
+    fail(
+        "about {:.3g} atoms are too many for the memory of {} rank(s); make the system smaller or "
+        "use more ranks",
+        atoms, model.comm.size());
+  }
+}
+
+Id largest_id(Model& model) {
+  const std::vector<Id>& ids = model.atoms.read_host().id.values;
+  return model.comm.max_integer(ids.empty() ? 0 : *std::max_element(ids.begin(), ids.end()));
+}
+
+void create_on_lattice(Model& model, const Lattice& lattice, const Region& region,
+                       const std::vector<int>& type_by_basis) {
+  const Box& box = model.box;
+  const Bounds bounds = overlap(box.bounding_box(), region.bounds);
+  Vec3 first{};
+  Vec3 cells{1, 1, 1};
+  for (int d = 0; d < box.dimension; ++d) {
+    first[d] = std::floor((bounds.lo[d] - 1e-5 * box.lengths()[d]) / lattice.spacing()[d] -
+                          lattice.origin[d]) -
+               1;
+    cells[d] = greater(std::floor(bounds.hi[d] / lattice.spacing()[d]) + 2 - first[d], 0.0);
+  }
+  const auto basis = static_cast<int>(lattice.basis.size());
+  const double sites = cells[0] * cells[1] * cells[2] * basis;
+  if (sites == 0) return;
+  require_room(
+      model, static_cast<double>(model.atom_count) + sites / 2);  // a sphere fills half its bounds
+
+  // Each rank takes a run of cells, so that ids can follow from a prefix sum.
+  const auto extent = cells.as<std::int64_t>();
+  const std::int64_t total = extent[0] * extent[1] * extent[2];
+  const std::int64_t share = divide_up<std::int64_t>(total, model.comm.size());
+  const auto for_each_site = [&](const auto& visit) {
+    for (std::int64_t k = share * model.comm.rank();
+         k < lesser(total, share * (model.comm.rank() + 1)); ++k) {
+      const Vec3 cell = first + Vec<std::int64_t>{k % extent[0], k / extent[0] % extent[1],
+                                                  k / extent[0] / extent[1]}
+                                    .as<double>();
+      for (int atom = 0; atom < basis; ++atom) {
+        const Vec3 x = lattice.site(cell, atom);
+        if (holds_site(box, x) && region.contains(x)) visit(x, type_by_basis[atom]);
+      }
+    }
+  };
+  std::int64_t mine = 0;
+  for_each_site([&](const Vec3&, int) { ++mine; });
+  const std::int64_t created = model.comm.sum_integer(mine);
+  require_room(model, static_cast<double>(model.atom_count + created));
+  Id id = largest_id(model) + model.comm.sum_over_lower_ranks(mine);
+  HostAtoms& atoms = model.atoms.edit_host();
+  int i = atoms.count;
+  atoms.resize(static_cast<int>(i + mine));
+  for_each_site([&](const Vec3& x, int type) { atoms.initialize(i++, ++id, type, x); });
+  model.atom_count += created;
+}
+
+void create_single(Model& model, int type, Vec3 position, bool wrap) {
+  Int3 image{};
+  if (wrap && norm2(model.box.fractional(position)) < 1e12) model.box.wrap(position, image);
+  if (!holds_point(model.box, position)) {
+    fail("the point ({}, {}, {}) is outside the box; move it, or add 'remap yes'", position[0],
+         position[1], position[2]);
+  }
+  const Id id = largest_id(model) + 1;
+  HostAtoms& atoms = model.atoms.edit_host();
+  if (model.comm.is_root()) atoms.image.set(atoms.add(id, type, position), image);
+  ++model.atom_count;
+}
+
+void create_random(Model& model, int type, std::int64_t count, int seed, const Region& region) {
+  constexpr int most_tries = 1'000'000;
+  require_room(model, static_cast<double>(model.atom_count + count));
+  const Bounds bounds = overlap(model.box.bounding_box(), region.bounds);
+  const Id last_id = largest_id(model);
+  HostAtoms& atoms = model.atoms.edit_host();
+  ParkMiller random(seed);
+  random.discard(30);
+  for (std::int64_t k = 0; k < count; ++k) {
+    Vec3 x{};
+    for (int tries = 0; tries == 0 || !region.contains(x) || !holds_point(model.box, x); ++tries) {
+      if (tries == most_tries) fail("found no point that is in both the region and the box");
+      for (int d = 0; d < 3; ++d)
+        x[d] = bounds.lo[d] + random.uniform() * (bounds.hi[d] - bounds.lo[d]);
+      if (model.box.dimension == 2) x[2] = 0;
+    }
+    if (k % model.comm.size() == model.comm.rank()) atoms.add(last_id + k + 1, type, x);
+  }
+  model.atom_count += count;
+}
+
+}  // namespace tessera

@@ -1,0 +1,49 @@
+#include "setup/park_miller.hpp"
+
+#include <array>
+#include <bit>
+#include <utility>
+
+namespace tessera {
+namespace {
+
+// Jenkins's one-at-a-time hash, over signed bytes.
+template <class T>
+std::uint32_t mix(std::uint32_t hash, const T& value) {
+  for (const std::int8_t byte : std::bit_cast<std::array<std::int8_t, sizeof(T)>>(value)) {
+    hash += static_cast<std::uint32_t>(std::int32_t{byte});
+    hash += hash << 10;
+    hash ^= hash >> 6;
+  }
+  return hash;
+}
+
+}  // namespace
+
+ParkMiller::ParkMiller(std::int32_t seed, const Vec3& position) {
+  std::uint32_t hash = mix(mix(0, seed), position);
+  hash += hash << 3;
+  hash ^= hash >> 11;
+  hash += hash << 15;
+  state_ = greater(hash % (1U << 27), 1U);
+  discard(5);
+}
+
+double ParkMiller::gaussian() {
+  if (const auto spare = std::exchange(spare_gaussian_, std::nullopt)) return *spare;
+  while (true) {
+    const double p = 2 * uniform() - 1;
+    const double q = 2 * uniform() - 1;
+    const double w = p * p + q * q;
+    if (w >= 1 || w == 0) continue;
+    const double factor = std::sqrt(-2 * std::log(w) / w);
+    spare_gaussian_ = p * factor;
+    return q * factor;
+  }
+}
+
+void ParkMiller::discard(int count) {
+  for (int k = 0; k < count; ++k) uniform();
+}
+
+}  // namespace tessera
