@@ -3,6 +3,7 @@ project(tessera VERSION 0.1.0 LANGUAGES CXX DESCRIPTION "A molecular-dynamics mi
 
 option(TESSERA_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(TESSERA_NATIVE "Use all vector instructions of this CPU in a host build" ON)
+option(TESSERA_STANDALONE "Link fmt and zlib in, so that the program runs on hosts that lack them" OFF)
 option(TESSERA_WERROR "Treat warnings as errors" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)
@@ -13,9 +14,8 @@ set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
-# All but MPI and the compiler's runtimes is linked statically, so the binary can be copied around.
 set(MPI_CXX_SKIP_MPICXX ON)
-set(ZLIB_USE_STATIC_LIBS ON CACHE BOOL "Link zlib statically")
+set(ZLIB_USE_STATIC_LIBS ${TESSERA_STANDALONE})
 find_package(MPI REQUIRED COMPONENTS CXX)
 find_package(Threads REQUIRED)
 find_package(ZLIB REQUIRED)

@@ -1,7 +1,8 @@
 add_library(tessera_settings INTERFACE)
 target_include_directories(tessera_settings INTERFACE .)
 target_include_directories(tessera_settings SYSTEM INTERFACE ${RANDOM123_INCLUDE_DIR})
-target_link_libraries(tessera_settings INTERFACE fmt::fmt-header-only xsimd nlohmann_json::nlohmann_json)
+set(fmt_library fmt::fmt$<$<BOOL:${TESSERA_STANDALONE}>:-header-only>)
+target_link_libraries(tessera_settings INTERFACE ${fmt_library} xsimd nlohmann_json::nlohmann_json)
 target_compile_options(tessera_settings INTERFACE -Wall -Wextra -Wno-missing-field-initializers
                                                   $<$<BOOL:${TESSERA_WERROR}>:-Werror>)
 
@@ -37,7 +38,8 @@ add_library(tessera STATIC $<TARGET_OBJECTS:tessera_kernels> $<TARGET_OBJECTS:te
 add_library(tessera::tessera ALIAS tessera)
 target_include_directories(tessera INTERFACE $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/app> $<INSTALL_INTERFACE:include>)
 target_compile_features(tessera INTERFACE cxx_std_17)
-target_link_libraries(tessera PRIVATE Kokkos::kokkoskernels Kokkos::kokkos MPI::MPI_CXX ZLIB::ZLIB Threads::Threads)
+target_link_libraries(tessera PRIVATE Kokkos::kokkoskernels Kokkos::kokkos MPI::MPI_CXX ZLIB::ZLIB
+                                      ${fmt_library} Threads::Threads)
 
 add_executable(tessera_program app/main.cpp)
 set_target_properties(tessera_program PROPERTIES OUTPUT_NAME tessera)

@@ -15,7 +15,7 @@ double Temperature::degrees_of_freedom() {
   const int dimension = model_.box.dimension;
   const double axes = lesser<double>(norm2(motion_.bias.thermal_axes), dimension);
   const double atoms = count_in(model_, group_);
-  double freedom = -axes / dimension * extra_freedom.value_or(dimension);
+  double freedom = -axes / dimension * extra_freedom.value_or(motion_.translation ? dimension : 0);
   if (motion_.translation) freedom += axes * atoms;
   if (motion_.rotation)
     freedom += (dimension == 3 ? 3 : 1) *

@@ -22,7 +22,7 @@ class Temperature : public Source {
   double heat_capacity() { return 0.5 * degrees_of_freedom() * model_.units.boltzmann; }
   const Bias& bias() const { return motion_.bias; }
 
-  std::optional<double> extra_freedom;  // subtracted; the dimension unless set
+  std::optional<double> extra_freedom;  // subtracted; unless set, that of the centre of mass
   bool recounts = false;                // whether atoms lost during a run lower the count
 
  private:

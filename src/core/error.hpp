@@ -1,5 +1,8 @@
 #pragma once
 
+#ifdef __NVCC__
+#define FMT_CONSTEVAL  // nvcc cannot check format strings at compile time
+#endif
 #include <fmt/core.h>
 
 #include <stdexcept>

@@ -12,7 +12,14 @@
 
 #if !defined(__CUDACC__) && !defined(__HIPCC__) && !defined(__SYCL_DEVICE_ONLY__)
 #define TESSERA_HOST_SIMD
+// GCC 12 warns of the deliberately undefined values inside its own AVX-512 intrinsics.
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wuninitialized"
+#ifndef __clang__
+#pragma GCC diagnostic ignored "-Wmaybe-uninitialized"
+#endif
 #include <xsimd/xsimd.hpp>
+#pragma GCC diagnostic pop
 #endif
 
 namespace tessera {
@@ -133,7 +140,11 @@ constexpr int pack_width = sizeof(Pack<Real>) / sizeof(Real);
 TESSERA_ANY_CALLABLE
 template <class Real, class Lane, int... Lanes>
 TESSERA_FUNCTION Pack<Real> make_pack(const Lane& lane, std::integer_sequence<int, Lanes...>) {
-  return Pack<Real>(static_cast<Real>(lane(Lanes))...);
+#ifdef TESSERA_HOST_SIMD
+  return typename Pack<Real>::register_type{static_cast<Real>(lane(Lanes))...};
+#else
+  return static_cast<Real>(lane(Lanes...));
+#endif
 }
 
 // The pack whose k-th element is lane(k).

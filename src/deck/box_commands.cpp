@@ -13,7 +13,7 @@ void units(Session& session, Args& args) {
 }
 
 void boundary(Session& session, Args& args) {
-  for (auto& faces : session.model().box.face) {
+  for (auto& faces : session.model().box.face.e) {
     const std::string letters = args.word("the boundary of an axis");
     if (letters.empty() || letters.size() > 2 ||
         letters.find_first_not_of("pfsm") != std::string::npos ||

@@ -36,7 +36,7 @@ double mix_lengths(Mixing rule, double a, double b) {
 std::vector<std::string_view> PairSettings::style_names() {
   std::vector<std::string_view> names;
   for_each_potential([&](auto potential) { names.push_back(potential.name); });
-  names.insert(names.end(), {"gran/hooke", "gran/hooke/history", "none"});
+  for (const char* name : {"gran/hooke", "gran/hooke/history", "none"}) names.emplace_back(name);
   return names;
 }
 

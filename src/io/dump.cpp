@@ -8,7 +8,7 @@ namespace {
 
 std::string box_lines(const Box& box) {
   std::string text = box.triclinic ? "ITEM: BOX BOUNDS xy xz yz" : "ITEM: BOX BOUNDS";
-  for (const auto& faces : box.face)
+  for (const auto& faces : box.face.e)
     text += {' ', static_cast<char>(faces[0]), static_cast<char>(faces[1])};
   const Bounds bounds = box.bounding_box();
   const Vec3 tilts{box.xy, box.xz, box.yz};

@@ -31,6 +31,8 @@ NLOHMANN_JSON_SERIALIZE_ENUM(BondStyle, {{BondStyle::none, "none"},
 NLOHMANN_JSON_SERIALIZE_ENUM(Exclusion::Molecules, {{Exclusion::Molecules::any, "any"},
                                                     {Exclusion::Molecules::same, "same"},
                                                     {Exclusion::Molecules::different, "different"}})
+void to_json(nlohmann::json& json, const Sides& sides) { json = sides.e; }
+void from_json(const nlohmann::json& json, Sides& sides) { json.get_to(sides.e); }
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Bounds, lo, hi)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Box, lo, hi, xy, xz, yz, triclinic, dimension, face, initial)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Types, count, labels)

@@ -35,8 +35,8 @@ Bounds Box::bounding_box() const {
 }
 
 bool Box::has_face(Face kind) const {
-  return std::any_of(face, face + 3,
-                     [&](const Face* pair) { return pair[0] == kind || pair[1] == kind; });
+  return std::any_of(face.e, face.e + 3,
+                     [&](const Sides& pair) { return pair[0] == kind || pair[1] == kind; });
 }
 
 void Box::define(const Bounds& corners) {

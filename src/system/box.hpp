@@ -7,6 +7,13 @@ namespace tessera {
 // The values are the letters of the `boundary` command.
 enum class Face : char { periodic = 'p', fixed = 'f', shrink = 's', shrink_to_minimum = 'm' };
 
+// The lower and upper face along one axis.
+struct Sides {
+  Face e[2] = {Face::periodic, Face::periodic};
+  TESSERA_FUNCTION Face& operator[](int side) { return e[side]; }
+  TESSERA_FUNCTION Face operator[](int side) const { return e[side]; }
+};
+
 struct Bounds {
   Vec3 lo{};
   Vec3 hi{};
@@ -29,9 +36,7 @@ struct Box {
   double yz = 0;
   bool triclinic = false;
   int dimension = 3;
-  Face face[3][2] = {{Face::periodic, Face::periodic},
-                     {Face::periodic, Face::periodic},
-                     {Face::periodic, Face::periodic}};
+  Vec<Sides> face{};
   Bounds initial;  // as first defined: sets the margin of `s` faces and the limit of `m` faces
 
   TESSERA_FUNCTION bool periodic(int axis) const { return face[axis][0] == Face::periodic; }
