@@ -32,7 +32,8 @@ add_library(tessera_host OBJECT ${host_sources})
 target_link_libraries(tessera_host PRIVATE tessera_settings MPI::MPI_CXX ZLIB::ZLIB)
 # `velocity ... loop geom` hashes the bits of positions, so set-up must round exactly as LAMMPS does.
 target_compile_options(tessera_host PRIVATE -ffp-contract=off $<$<CONFIG:Release>:-O2>)
-set_property(SOURCE app/command_line.cpp PROPERTY COMPILE_DEFINITIONS TESSERA_VERSION="${PROJECT_VERSION}")
+file(CONFIGURE OUTPUT version.hpp CONTENT "constexpr const char* tessera_version = \"@PROJECT_VERSION@\";")
+set_property(SOURCE app/command_line.cpp PROPERTY INCLUDE_DIRECTORIES ${CMAKE_CURRENT_BINARY_DIR})
 
 add_library(tessera STATIC $<TARGET_OBJECTS:tessera_kernels> $<TARGET_OBJECTS:tessera_host>)
 add_library(tessera::tessera ALIAS tessera)

@@ -1,6 +1,7 @@
 #include "app/command_line.hpp"
 
 #include "core/device.hpp"
+#include "version.hpp"
 
 namespace tessera {
 
@@ -21,7 +22,7 @@ such as --kokkos-help. OMP_NUM_THREADS sets the threads of each rank.
 )";
 }
 
-std::string_view version() { return TESSERA_VERSION; }
+std::string_view version() { return tessera_version; }
 
 std::string banner(const Communicator& comm) {
   const DeviceInfo device = device_info();

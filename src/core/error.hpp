@@ -1,7 +1,7 @@
 #pragma once
 
 #ifdef __NVCC__
-#define FMT_CONSTEVAL  // nvcc cannot check format strings at compile time
+#define FMT_USE_CONSTEXPR 1  // fmt 9 turns it off for nvcc, and then fails to compile as C++20
 #endif
 #include <fmt/core.h>
 
