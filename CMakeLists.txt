@@ -3,6 +3,7 @@ project(tessera VERSION 0.1.0 LANGUAGES CXX DESCRIPTION "A molecular-dynamics mi
 
 option(TESSERA_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(TESSERA_NATIVE "Use all vector instructions of this CPU in a host build" ON)
+option(TESSERA_FLOAT_STORAGE "Keep positions, velocities and forces in float on the device" OFF)
 option(TESSERA_STANDALONE "Link fmt and zlib in, so that the program runs on hosts that lack them" OFF)
 option(TESSERA_WERROR "Treat warnings as errors" OFF)
 

@@ -3,11 +3,13 @@
 #include <sched.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <csignal>
 #include <filesystem>
 #include <thread>
 
 #include "app/command_line.hpp"
+#include "app/tools.hpp"
 #include "core/device.hpp"
 #include "deck/session.hpp"
 
@@ -65,6 +67,8 @@ int run_deck(const CommandLine& line) {
 }
 
 int dispatch(Args& args, const Communicator& comm) {
+  if (args.accept("verify")) return verify(args, comm);
+  if (args.accept("bench")) return bench(args, comm);
   const CommandLine line = parse_command_line(args);
   if (!line.wants_help && !line.wants_version) return run_deck(line);
   Log(comm).write(line.wants_help ? std::string(usage()) : banner(comm));
@@ -87,7 +91,10 @@ Runtime::~Runtime() {
 int run(const std::vector<std::string>& arguments) {
   const Communicator comm;
   try {
-    Args args(arguments);
+    const bool wants_help = std::count(arguments.begin(), arguments.end(), "--help") +
+                                std::count(arguments.begin(), arguments.end(), "-h") >
+                            0;
+    Args args(wants_help ? std::vector<std::string>{"-h"} : arguments);
     return dispatch(args, comm);
   } catch (const Error& error) {
     if (comm.is_root()) fmt::print(stderr, "ERROR: {}\n", error.what());

@@ -30,8 +30,9 @@ void pack(const DeviceFields& atoms, const Box& box, const Array<Parcel>& parcel
         match_record<Set>(atoms, parcel.atom, record,
                           [](auto element, auto& packed) { packed = element; });
         // Positions are the first field, so they open the record.
-        if ((Set & position_message) != 0)
-          *reinterpret_cast<Vec3*>(record) += box.shift(parcel.shift.as<int>());
+        if ((Set & position_message) == 0) return;
+        const Vec3 shift = box.shift(parcel.shift.as<int>());
+        for (int d = 0; d < 3; ++d) reinterpret_cast<Stored*>(record)[d] += shift[d];
       });
 }
 

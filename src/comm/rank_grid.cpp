@@ -1,5 +1,7 @@
 #include "comm/rank_grid.hpp"
 
+#include <numeric>
+
 #include "core/error.hpp"
 
 namespace tessera {
@@ -35,6 +37,34 @@ RankGrid RankGrid::choose(const Box& box, const Int3& wanted, int ranks, int ran
   }
   upload(grid.planes, "tessera::comm::planes", planes);
   return grid;
+}
+
+void RankGrid::balance(const DeviceAtoms& atoms, const Box& box, const Communicator& comm) {
+  if (comm.size() == 1) return;
+  constexpr int bins = 4096;
+  const Array<int> counts("tessera::comm::atoms_by_bin", 3 * bins);
+  const Vectors x = atoms.fields.x;
+  Kokkos::parallel_for(
+      "tessera::comm::count_by_bin", range(atoms.owned), KOKKOS_LAMBDA(int i) {
+        const Vec3 s = box.fractional(x.vec(i));
+        for (int d = 0; d < 3; ++d)
+          Kokkos::atomic_add(
+              &counts(d * bins + static_cast<int>(clamp(s[d] * bins, 0.0, bins - 1.0))), 1);
+      });
+  const std::vector<int> local = download(counts, counts.extent(0));
+  std::vector<double> histogram(local.begin(), local.end());
+  comm.sum(histogram);
+  const double total = std::accumulate(histogram.begin(), histogram.begin() + bins, 0.0);
+
+  std::vector<double> faces;
+  for (int d = 0; d < 3; ++d) {
+    double below = 0;
+    for (int slab = 0, bin = 0; slab < slabs[d]; ++slab) {
+      while (bin < bins && below < total * slab / slabs[d]) below += histogram[d * bins + bin++];
+      faces.push_back(static_cast<double>(bin) / bins);
+    }
+  }
+  upload(planes, "tessera::comm::planes", faces);
 }
 
 }  // namespace tessera

@@ -1,7 +1,8 @@
 #pragma once
 
-#include "core/kokkos.hpp"
+#include "comm/communicator.hpp"
 #include "system/box.hpp"
+#include "system/device_atoms.hpp"
 
 namespace tessera {
 
@@ -14,6 +15,8 @@ struct RankGrid {
 
   // The grid with the least surface. A zero in `wanted` leaves that axis free.
   static RankGrid choose(const Box& box, const Int3& wanted, int ranks, int rank);
+  // Moves the planes so that the slabs along each axis hold equal numbers of the wrapped atoms.
+  void balance(const DeviceAtoms& atoms, const Box& box, const Communicator& comm);
 
   KOKKOS_INLINE_FUNCTION int slab_at(int axis, double s, bool periodic) const {
     const double turns = periodic ? std::floor(s) : 0;

@@ -48,7 +48,7 @@ std::vector<double> count_pairs(const Neighborhood& near, Buffers& buffers,
           const Vec3 separation = x - atoms.x.vec(j);
           if (j == i || norm2(separation) > square(cutoff) || !atoms.in_group(j, group)) return;
           const int bin = static_cast<int>(std::sqrt(norm2(separation)) * bins_per_length);
-          if (bin >= bins || filter.relation(i, j, separation) == PairFilter::unlisted) return;
+          if (bin >= bins || filter.classify(i, j, 0) == PairFilter::unlisted) return;
           for (int p = 0; p < pairing_count; ++p) {
             if (pairings(p).centres.has(atoms.type(i)) && pairings(p).others.has(atoms.type(j))) {
               Kokkos::atomic_add(&counts(i % copies * size + p * bins + bin), std::int64_t{1});
@@ -83,11 +83,12 @@ std::vector<double> RadialDistribution::column(int index) {
 
 std::vector<std::vector<double>> RadialDistribution::measure() {
   const Neighborhood near = engine_.neighborhood();
-  const double skin = model_.neighbor.skin;
+  const double skin = near.filter.skin;
   const double cutoff = cutoff_ > 0 ? cutoff_ : near.filter.radius - skin;
   if (cutoff <= 0) fail("compute rdf needs a pair style or the cutoff keyword");
   if (cutoff + skin > near.halo_width * (1 + 1e-12))
-    fail("compute rdf reaches beyond the ghosts; add 'comm_modify cutoff {}'", cutoff + skin);
+    fail("compute rdf reaches beyond the ghosts; add 'comm_modify cutoff {}'",
+         cutoff + model_.neighbor.skin);
   const std::vector<double> histogram =
       count_pairs(near, model_.workspace.get<Buffers>(), pairings_, group_, bins_, cutoff);
 

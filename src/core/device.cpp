@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <cstdlib>
+#include <fstream>
 
 #include "core/kokkos.hpp"
 #include "core/simd.hpp"
@@ -14,6 +15,14 @@
 
 namespace tessera {
 namespace {
+
+std::string cpu_name() {
+  std::ifstream info("/proc/cpuinfo");
+  for (std::string line; std::getline(info, line);) {
+    if (line.starts_with("model name\t: ")) return line.substr(line.find(':') + 2);
+  }
+  return "CPU";
+}
 
 #ifdef KOKKOS_ENABLE_CUDA
 std::size_t free_gpu_bytes() {
@@ -50,7 +59,9 @@ void wait_for_device() { fence(); }
 DeviceInfo device_info() {
   DeviceInfo info;
   info.backend = Exec::name();
-  info.name = on_gpu ? "GPU" : "CPU, " + std::to_string(pack_width<double>) + " doubles per vector";
+  info.name = on_gpu
+                  ? "GPU"
+                  : cpu_name() + ", " + std::to_string(pack_width<double>) + " doubles per vector";
   info.kokkos_version = std::to_string(KOKKOS_VERSION / 10000) + "." +
                         std::to_string(KOKKOS_VERSION / 100 % 100) + "." +
                         std::to_string(KOKKOS_VERSION % 100);

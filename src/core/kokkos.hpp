@@ -3,6 +3,7 @@
 
 #include <Kokkos_Core.hpp>
 #include <cstddef>
+#include <impl/Kokkos_ClockTic.hpp>
 #include <string>
 #include <vector>
 
@@ -10,8 +11,10 @@
 
 #if defined(__CUDA_ARCH__)
 #define TESSERA_UNROLL _Pragma("unroll")
+#define TESSERA_KEEP_ROLLED _Pragma("unroll 1")
 #else
 #define TESSERA_UNROLL
+#define TESSERA_KEEP_ROLLED
 #endif
 
 namespace tessera {
@@ -96,6 +99,24 @@ auto teams(int count, int gpu_threads, std::size_t scratch_bytes) {
   return by_value(policy);
 }
 
+KOKKOS_FORCEINLINE_FUNCTION int team_threads(const Team& team) {
+  return on_gpu ? team.team_size() : 1;
+}
+
+// A GPU's multiprocessors, or a CPU's threads.
+inline int processors() {
+#ifdef KOKKOS_ENABLE_CUDA
+  return Exec().cuda_device_prop().multiProcessorCount;
+#else
+  return greater(Exec().concurrency() / (on_gpu ? 2048 : 1), 1);
+#endif
+}
+
+// A clock for shares of time within a kernel. Its unit is unknown.
+KOKKOS_INLINE_FUNCTION std::int64_t ticks() {
+  return static_cast<std::int64_t>(Kokkos::Impl::clock_tic());
+}
+
 // The next `count` elements of the team's scratch. Each call may skip up to `scratch_alignment`.
 constexpr int scratch_alignment = 16;
 template <class T>
@@ -154,6 +175,15 @@ Totals<Sums, Maxima> reduce(const char* label, int count, const Body& body) {
   return totals;
 }
 
+// The greatest of 0 and all value(i).
+template <class Value>
+double largest(const char* label, int count, const Value& value) {
+  const auto found = reduce<0, 1>(
+      label, count,
+      KOKKOS_LAMBDA(int i, Totals<0, 1>& most) { most.raise(0, static_cast<double>(value(i))); });
+  return greater(found.max(0), 0.0);
+}
+
 // Calls place(i, sum of size(j) for j < i, size(i)) for every i, and returns the sum of all sizes.
 template <class Size, class Place>
 std::int64_t exclusive_scan(const char* label, int count, const Size& size, const Place& place) {
@@ -168,6 +198,11 @@ std::int64_t exclusive_scan(const char* label, int count, const Size& size, cons
       },
       total);
   return total;
+}
+
+inline int knob(const char* name, int otherwise) {  // KNOB
+  const char* text = std::getenv(name);
+  return text != nullptr ? std::atoi(text) : otherwise;
 }
 
 // Names a stretch of host code for Kokkos Tools.

@@ -2,8 +2,6 @@
 // GPU, so a potential is written once for both. Each intrinsic has a portable form beside it.
 #pragma once
 
-#include <array>
-#include <bit>
 #include <cstring>
 #include <type_traits>
 #include <utility>
@@ -24,84 +22,59 @@
 
 namespace tessera {
 
-TESSERA_FUNCTION int lowest_bit(unsigned bits) {
-#ifdef __CUDA_ARCH__
-  return __ffs(bits) - 1;
-#else
-  return __builtin_ctz(bits);
-#endif
+// These two give 0 unless `wanted`.
+template <class Real>
+TESSERA_FUNCTION Real inverse_sqrt_if(bool wanted, Real a) {
+  return wanted ? 1 / std::sqrt(a) : 0;
+}
+template <class Real>
+TESSERA_FUNCTION Real inverse_if(bool wanted, Real a) {
+  return wanted ? 1 / a : 0;
 }
 
-TESSERA_FUNCTION int bit_count(unsigned bits) {
 #ifdef __CUDA_ARCH__
-  return __popc(bits);
-#else
-  return __builtin_popcount(bits);
-#endif
-}
-
-// Right to a few units in the last place.
-TESSERA_FUNCTION float rough_sqrt(float a) {
-#ifdef __CUDA_ARCH__
-  float root;
-  asm("sqrt.approx.ftz.f32 %0, %1;" : "=f"(root) : "f"(a));
-  return root;
-#else
-  return std::sqrt(a);
-#endif
-}
-
-// 1/sqrt(a) where `wanted`, else 0. The hardware estimate and one third-order step are accurate to
-// round-off, and a zero estimate stays zero.
-TESSERA_FUNCTION double inverse_sqrt_if(bool wanted, double a) {
-#ifdef __CUDA_ARCH__
+// The hardware estimate and one third-order step are accurate to round-off, and a zero estimate
+// stays zero.
+__device__ __forceinline__ double inverse_sqrt_if(bool wanted, double a) {
   double y;
   asm("rsqrt.approx.ftz.f64 %0, %1;" : "=d"(y) : "d"(a));
   y = __hiloint2double(wanted ? __double2hiint(y) : 0, 0);
   const double e = fma(-a * y, y, 1.0);
   return fma(fma(0.375, e, 0.5), y * e, y);
-#else
-  return wanted ? 1 / std::sqrt(a) : 0;
-#endif
 }
-
-TESSERA_FUNCTION double inverse_if(bool wanted, double a) {
-#ifdef __CUDA_ARCH__
+__device__ __forceinline__ double inverse_if(bool wanted, double a) {
   double y;
   asm("rcp.approx.ftz.f64 %0, %1;" : "=d"(y) : "d"(a));
   y = __hiloint2double(wanted ? __double2hiint(y) : 0, 0);
   const double e = fma(-a, y, 1.0);
   return fma(fma(e, e, e), y, y);
-#else
-  return wanted ? 1 / a : 0;
-#endif
 }
-
-TESSERA_FUNCTION float inverse_sqrt_if(bool wanted, float a) {
-#ifdef __CUDA_ARCH__
+__device__ __forceinline__ float inverse_sqrt_if(bool wanted, float a) {
   float y;
   asm("rsqrt.approx.ftz.f32 %0, %1;" : "=f"(y) : "f"(a));
   return wanted ? y : 0;
-#else
-  return wanted ? 1 / std::sqrt(a) : 0;
-#endif
 }
-
-TESSERA_FUNCTION float inverse_if(bool wanted, float a) {
-#ifdef __CUDA_ARCH__
+__device__ __forceinline__ float inverse_if(bool wanted, float a) {
   float y;
   asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(y) : "f"(a));
   return wanted ? y : 0;
-#else
-  return wanted ? 1 / a : 0;
-#endif
 }
+#endif
 
 template <class Real>
 TESSERA_FUNCTION Real zero_unless(bool wanted, Real a) {
   return wanted ? a : 0;
 }
+template <class Real>
+TESSERA_FUNCTION Real choose(bool first, Real a, Real b) {
+  return first ? a : b;
+}
 TESSERA_FUNCTION double lane_sum(double a) { return a; }
+TESSERA_FUNCTION bool any_lane(bool mask) { return mask; }
+TESSERA_FUNCTION double magnitude(double a) { return fabs(a); }
+TESSERA_FUNCTION float magnitude(float a) { return fabsf(a); }
+TESSERA_FUNCTION double smaller(double a, double b) { return fmin(a, b); }
+TESSERA_FUNCTION float smaller(float a, float b) { return fminf(a, b); }
 
 #ifdef TESSERA_HOST_SIMD
 
@@ -122,9 +95,50 @@ template <class Real>
 TESSERA_FUNCTION Pack<Real> inverse_sqrt_if(const PackMask<Real>& wanted, const Pack<Real>& a) {
   return inverse_if(wanted, xsimd::sqrt(a));
 }
+#ifdef __AVX512F__
+// The estimates are good to 14 bits; one step of fourth order in double, or second in float, does.
+TESSERA_FUNCTION Pack<double> inverse_if(const PackMask<double>& wanted, const Pack<double>& a) {
+  const Pack<double> y = _mm512_maskz_rcp14_pd(wanted, a);
+  const Pack<double> e = 1 - a * y;
+  const Pack<double> half_way = y + y * e;
+  return half_way + half_way * (e * e);
+}
+TESSERA_FUNCTION Pack<double> inverse_sqrt_if(const PackMask<double>& wanted,
+                                              const Pack<double>& a) {
+  const Pack<double> y = _mm512_maskz_rsqrt14_pd(wanted, a);
+  const Pack<double> e = 1 - a * y * y;
+  return y + (y * e) * (0.5 + e * (0.375 + e * 0.3125));
+}
+TESSERA_FUNCTION Pack<float> inverse_if(const PackMask<float>& wanted, const Pack<float>& a) {
+  const Pack<float> y = _mm512_maskz_rcp14_ps(wanted, a);
+  return y + y * (1 - a * y);
+}
+TESSERA_FUNCTION Pack<float> inverse_sqrt_if(const PackMask<float>& wanted, const Pack<float>& a) {
+  const Pack<float> y = _mm512_maskz_rsqrt14_ps(wanted, a);
+  return y + (y * 0.5F) * (1 - a * y * y);
+}
+#endif
+
 template <class Real>
 TESSERA_FUNCTION double lane_sum(const Pack<Real>& a) {
   return xsimd::hadd(a);
+}
+template <class Real>
+TESSERA_FUNCTION Pack<Real> choose(const PackMask<Real>& first, const Pack<Real>& a,
+                                   const Pack<Real>& b) {
+  return xsimd::select(first, a, b);
+}
+template <class Real>
+TESSERA_FUNCTION bool any_lane(const PackMask<Real>& mask) {
+  return xsimd::any(mask);
+}
+template <class Real>
+TESSERA_FUNCTION Pack<Real> magnitude(const Pack<Real>& a) {
+  return xsimd::abs(a);
+}
+template <class Real>
+TESSERA_FUNCTION Pack<Real> smaller(const Pack<Real>& a, const Pack<Real>& b) {
+  return xsimd::min(a, b);
 }
 
 #else
@@ -153,86 +167,90 @@ TESSERA_FUNCTION Pack<Real> make_pack(const Lane& lane) {
   return make_pack<Real>(lane, std::make_integer_sequence<int, pack_width<Real>>{});
 }
 
-// The pack of points whose k-th is the three numbers at point(k). May read a fourth.
-template <class Real, class Point>
-TESSERA_FUNCTION Vec<Pack<Real>> gather_points(const Point& point) {
-#if defined(TESSERA_HOST_SIMD) && defined(__AVX__) && !defined(__AVX512F__)
+template <class Real>
+TESSERA_FUNCTION Pack<Real> load_pack(const Real* from) {
+#ifdef TESSERA_HOST_SIMD
+  return Pack<Real>::load_unaligned(from);
+#else
+  return *from;
+#endif
+}
+
+template <class Real>
+TESSERA_FUNCTION void store_pack(const Pack<Real>& pack, Real* to) {
+  std::memcpy(to, &pack, sizeof pack);
+}
+
+// Numbers aligned so that a GPU loads up to 16 bytes of them at once.
+template <class Real, int Count>
+struct alignas(lesser<std::size_t>(Count * sizeof(Real), 16)) Bundle {
+  Real e[Count];
+};
+
+// Four numbers, or four packs.
+template <class T>
+struct Quad {
+  Vec<T> vec;
+  T fourth;
+};
+
+// Turns the four numbers that open *at(lane), for each lane, into four packs. Whole loads and
+// a transpose take a third of the instructions of the portable form.
+template <class Real, class Record>
+TESSERA_FUNCTION Quad<Pack<Real>> gather_quads(const Record& at) {
+  using Four = Bundle<Real, 4>;
+  const auto record = [&](int lane) { return reinterpret_cast<const Four*>(at(lane))->e; };
+#if defined(TESSERA_HOST_SIMD) && defined(__AVX512F__)
   if constexpr (std::is_same_v<Real, double>) {
-    // Half the loads and a third of the shuffles of the portable form.
-    const __m256d xy_even = _mm256_loadu2_m128d(point(2), point(0));
-    const __m256d xy_odd = _mm256_loadu2_m128d(point(3), point(1));
-    const __m256d z_even = _mm256_loadu2_m128d(point(2) + 2, point(0) + 2);
-    const __m256d z_odd = _mm256_loadu2_m128d(point(3) + 2, point(1) + 2);
-    return {_mm256_unpacklo_pd(xy_even, xy_odd), _mm256_unpackhi_pd(xy_even, xy_odd),
-            _mm256_unpacklo_pd(z_even, z_odd)};
+    const auto two = [&](int low, int high) {
+      return _mm512_insertf64x4(_mm512_castpd256_pd512(_mm256_loadu_pd(record(low))),
+                                _mm256_loadu_pd(record(high)), 1);
+    };
+    const __m512d a = two(0, 2), b = two(1, 3), c = two(4, 6), d = two(5, 7);
+    const __m512d xz_low = _mm512_unpacklo_pd(a, b), xz_high = _mm512_unpacklo_pd(c, d);
+    const __m512d yw_low = _mm512_unpackhi_pd(a, b), yw_high = _mm512_unpackhi_pd(c, d);
+    return {
+        {_mm512_shuffle_f64x2(xz_low, xz_high, 0x88), _mm512_shuffle_f64x2(yw_low, yw_high, 0x88),
+         _mm512_shuffle_f64x2(xz_low, xz_high, 0xdd)},
+        _mm512_shuffle_f64x2(yw_low, yw_high, 0xdd)};
+  } else {
+    const auto four = [&](int first) {
+      __m512 row = _mm512_broadcast_f32x4(_mm_loadu_ps(record(first)));
+      row = _mm512_insertf32x4(row, _mm_loadu_ps(record(first + 4)), 1);
+      row = _mm512_insertf32x4(row, _mm_loadu_ps(record(first + 8)), 2);
+      return _mm512_insertf32x4(row, _mm_loadu_ps(record(first + 12)), 3);
+    };
+    const __m512 a = four(0), b = four(1), c = four(2), d = four(3);
+    const __m512 xy_low = _mm512_unpacklo_ps(a, b), xy_high = _mm512_unpacklo_ps(c, d);
+    const __m512 zw_low = _mm512_unpackhi_ps(a, b), zw_high = _mm512_unpackhi_ps(c, d);
+    return {{_mm512_shuffle_ps(xy_low, xy_high, 0x44), _mm512_shuffle_ps(xy_low, xy_high, 0xee),
+             _mm512_shuffle_ps(zw_low, zw_high, 0x44)},
+            _mm512_shuffle_ps(zw_low, zw_high, 0xee)};
   }
-#endif
+#elif defined(TESSERA_HOST_SIMD) && defined(__AVX__)
+  if constexpr (std::is_same_v<Real, double>) {
+    const auto two = [&](int first, int k) {
+      return _mm256_loadu2_m128d(record(first + 2) + k, record(first) + k);
+    };
+    const __m256d a = two(0, 0), b = two(1, 0), c = two(0, 2), d = two(1, 2);
+    return {{_mm256_unpacklo_pd(a, b), _mm256_unpackhi_pd(a, b), _mm256_unpacklo_pd(c, d)},
+            _mm256_unpackhi_pd(c, d)};
+  } else {
+    const auto two = [&](int first) {
+      return _mm256_loadu2_m128(record(first + 4), record(first));
+    };
+    const __m256 a = two(0), b = two(1), c = two(2), d = two(3);
+    const __m256 xy_low = _mm256_unpacklo_ps(a, b), xy_high = _mm256_unpacklo_ps(c, d);
+    const __m256 zw_low = _mm256_unpackhi_ps(a, b), zw_high = _mm256_unpackhi_ps(c, d);
+    return {{_mm256_shuffle_ps(xy_low, xy_high, 0x44), _mm256_shuffle_ps(xy_low, xy_high, 0xee),
+             _mm256_shuffle_ps(zw_low, zw_high, 0x44)},
+            _mm256_shuffle_ps(zw_low, zw_high, 0xee)};
+  }
+#else
   const auto component = [&](int d) {
-    return make_pack<Real>([&](int lane) { return point(lane)[d]; });
+    return make_pack<Real>([&](int lane) { return record(lane)[d]; });
   };
-  return {component(0), component(1), component(2)};
-}
-
-// One step of the neighbour search looks at this many candidates, from a multiple of
-// `sieve_alignment` on.
-#ifdef TESSERA_HOST_SIMD
-constexpr int sieve_width = 16;
-constexpr int sieve_alignment = 1;
-#else
-constexpr int sieve_width = 4;
-constexpr int sieve_alignment = 4;
-#endif
-
-// Bit k is set if candidate k is closer to `p` than sqrt(radius2). Lowers `margin` to the least
-// |r^2 - radius2| met, so that the caller can tell when float is not enough to decide.
-TESSERA_FUNCTION unsigned sieve(const float* x, const float* y, const float* z, const Vec<float>& p,
-                                float radius2, Pack<float>& margin) {
-  unsigned near = 0;
-#ifdef TESSERA_HOST_SIMD
-  for (int k = 0; k < sieve_width; k += pack_width<float>) {
-    using Floats = Pack<float>;
-    const Floats dx = Floats::load_unaligned(x + k) - p[0];
-    const Floats dy = Floats::load_unaligned(y + k) - p[1];
-    const Floats dz = Floats::load_unaligned(z + k) - p[2];
-    const Floats excess = dx * dx - radius2 + dy * dy + dz * dz;
-    margin = xsimd::min(margin, xsimd::abs(excess));
-#if defined(__AVX512F__)
-    near |= _mm512_cmp_ps_mask(excess, _mm512_setzero_ps(), _CMP_LT_OQ);
-#elif defined(__AVX__)
-    near |= static_cast<unsigned>(_mm256_movemask_ps(excess)) << k;
-#else
-    float lanes[pack_width<float>];
-    excess.store_unaligned(lanes);
-    for (int lane = 0; lane < pack_width<float>; ++lane)
-      near |= unsigned{lanes[lane] < 0} << (k + lane);
-#endif
-  }
-#else
-  struct alignas(16) Four {
-    float e[4];
-  };
-  const Four xs = *reinterpret_cast<const Four*>(x);
-  const Four ys = *reinterpret_cast<const Four*>(y);
-  const Four zs = *reinterpret_cast<const Four*>(z);
-  for (int k = sieve_width - 1; k >= 0; --k) {
-    const float excess =
-        square(xs.e[k] - p[0]) - radius2 + square(ys.e[k] - p[1]) + square(zs.e[k] - p[2]);
-    margin = fminf(margin, fabsf(excess));
-#ifdef __CUDA_ARCH__
-    near = __funnelshift_l(__float_as_uint(excess), near, 1);
-#else
-    near = near << 1 | unsigned{excess < 0};
-#endif
-  }
-#endif
-  return near;
-}
-
-TESSERA_FUNCTION bool any_below(const Pack<float>& a, float limit) {
-#ifdef TESSERA_HOST_SIMD
-  return xsimd::any(a < Pack<float>(limit));
-#else
-  return a < limit;
+  return {{component(0), component(1), component(2)}, component(3)};
 #endif
 }
 

@@ -22,6 +22,13 @@ namespace tessera {
 using Id = std::int64_t;
 using Step = std::int64_t;
 
+// What the device keeps positions, velocities and forces in.
+#ifdef TESSERA_FLOAT_STORAGE
+using Stored = float;
+#else
+using Stored = double;
+#endif
+
 // Formulas hold ids in doubles, which are exact up to here.
 constexpr Id max_id = Id{1} << 53;
 constexpr double pi = 3.14159265358979323846;
@@ -60,7 +67,8 @@ template <class T>
 TESSERA_FUNCTION T norm2(const Vec<T>& a) {
   return dot(a, a);
 }
-TESSERA_FUNCTION Vec3 cross(const Vec3& a, const Vec3& b) {
+template <class T>
+TESSERA_FUNCTION Vec<T> cross(const Vec<T>& a, const Vec<T>& b) {
   return {a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]};
 }
 

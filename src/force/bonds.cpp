@@ -39,14 +39,15 @@ struct BondSums {
   KOKKOS_INLINE_FUNCTION PairTerms<double> fene(int i, double r2, double k, double longest,
                                                 double epsilon, double sigma) const {
     constexpr double cube_root_of_two = 1.2599210498948732;
-    double slack = 1 - r2 / square(longest);
+    double slack = 1 - r2 * inverse_if(true, square(longest));
     if (slack < 0.1) {
       trouble(slack <= -3 ? 1 : 0) = atoms.id(i);
       slack = 0.1;
     }
-    PairTerms<double> terms{-k / slack, -0.5 * k * square(longest) * std::log(slack), 0};
+    PairTerms<double> terms{-k * inverse_if(true, slack),
+                            -0.5 * k * square(longest) * std::log(slack), 0};
     if (r2 < cube_root_of_two * square(sigma)) {
-      const double inverse2 = 1 / r2;
+      const double inverse2 = inverse_if(true, r2);
       const double s2 = square(sigma) * inverse2;
       const double s6 = s2 * s2 * s2;
       terms.force_over_r += 48 * epsilon * s6 * (s6 - 0.5) * inverse2;
@@ -72,8 +73,10 @@ void Bonds::prepare(const BondSettings& settings, int types) {
 
 TallyTotals Bonds::compute(const ForcePass& pass, const DeviceColumn<int, 0>& partner_index,
                            int owned) const {
-  return sum_by_atom("tessera::force::bonds", owned, pass,
-                     BondSums{pass.step.atoms, partner_index, style_, coefficients_, trouble_});
+  const BondSums sums{pass.step.atoms, partner_index, style_, coefficients_, trouble_};
+  return with_flag(pass.tally != TallyLevel::none, [&](auto tallied) {
+    return sum_by_atom<decltype(tallied)::value>("tessera::force::bonds", owned, pass, sums);
+  });
 }
 
 Bonds::Trouble Bonds::take_trouble() {

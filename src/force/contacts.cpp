@@ -1,149 +1,228 @@
-// Frictional spheres, on the tile lists. Few neighbours touch, so they are read where they lie
-// instead of being staged. Each sphere keeps its own copy of a contact's history, filed under the
-// partner's id, so the history follows it through sorting, migration and restarts like any field.
+// Frictional spheres, on per-atom lists, with one sphere in each lane of a Pack. Each sphere keeps
+// its own copy of a contact's history: beside the list entry during a run, and otherwise in its
+// fields under the partner's id, so that it follows sorting, migration and restarts.
 #include "force/traversal.hpp"
-#include "neighbor/tile_lists.hpp"
+#include "neighbor/atom_lists.hpp"
 
 namespace tessera {
 namespace {
 
+using Lanes = Pack<double>;
+constexpr int lanes = pack_width<double>;
+constexpr int list_group = on_gpu ? 32 : lanes;
+
+struct Sphere {
+  Bundle<double, 4> x_radius;
+  Bundle<double, 4> v_mass;
+  Bundle<double, 4> rim_frozen;  // radius * omega, and 1 if it counts as infinitely heavy
+};
+
+// Where the history of atom i's k-th entry has component d.
+KOKKOS_FORCEINLINE_FUNCTION std::int64_t shear_place(const AtomLists& lists, int i, int k, int d) {
+  return 3 * lists.group_start(i / list_group) + (3 * k + d) * list_group + i % list_group;
+}
+
+template <bool Tallied>
 struct Contacts {
-  TileView lists;
-  DeviceFields atoms;
-  DeviceColumn<Id, 0> next_contact;  // absent if the history is not to be advanced
-  DeviceColumn<double, 0> next_shear;
-  Array<std::int64_t> tile_of;
+  AtomLists lists;
+  Array<Sphere> spheres;
+  Array<double> history;  // empty if the law has none
   ContactLaw law;
-  bool has_history;
-  bool stores_torque;
-  int frozen_group;
-  double dt;
+  ForcePass pass;
+  int owned;
 
-  // Atoms are stored in cell order, so threads that take consecutive ones read memory in runs.
-  template <class Sums>
-  KOKKOS_INLINE_FUNCTION void operator()(int i, Sums& sums) const {
-    const Tile tile = lists.tiles(tile_of(i) / most_tile_atoms);
-    const Vec3 x = atoms.x.vec(i);
-    const double radius = atoms.radius(i);
-    const Vec3 v = atoms.v.vec(i);
-    const Vec3 rim = atoms.omega.vec(i) * radius;
-    Vec3 torque{};
-    int touching = 0;
-    lists.for_each_neighbor(tile, static_cast<int>(tile_of(i) % most_tile_atoms), [&](int j) {
-      const Vec3 separation = x - atoms.x.vec(j);
-      const double r2 = norm2(separation);
-      const double reach = radius + atoms.radius(j);
-      if (!(r2 < square(reach))) return;
-      const double inverse_r = inverse_sqrt_if(true, r2);
-      const Vec3 normal = separation * inverse_r;
-      const Vec3 velocity = v - atoms.v.vec(j);
-      const double approach = dot(velocity, normal);
-      const Vec3 sliding =
-          velocity - normal * approach - cross(rim + atoms.omega.vec(j) * atoms.radius(j), normal);
-      const double mass = effective_mass(i, j);
-      double pressing =
-          law.normal_stiffness * (reach - r2 * inverse_r) - mass * law.normal_damping * approach;
-      if (law.never_pulls) pressing = greater(pressing, 0.0);
+  // Returns the sums of all its lanes.
+  KOKKOS_INLINE_FUNCTION PairSums<double, Tallied> operator()(int pack) const {
+    const int first = pack * lanes;
+    const auto mine = [&](int lane) { return &spheres(lesser(first + lane, owned - 1)); };
+    const auto [x, radius] = gather_quads<double>([&](int lane) { return &mine(lane)->x_radius; });
+    const auto [v, my_mass] = gather_quads<double>([&](int lane) { return &mine(lane)->v_mass; });
+    const auto [rim, frozen] =
+        gather_quads<double>([&](int lane) { return &mine(lane)->rim_frozen; });
+    const Lanes length = make_pack<double>([&](int lane) { return lists.length(first + lane); });
+    const Lanes zero(0.0);
+    const bool has_history = history.data() != nullptr;
+    const bool advances = has_history && pass.elapsed > 0;
+    const unsigned* entries = lists.entries.data() + lists.place(first);
+    double* remembered = history.data() + (has_history ? shear_place(lists, first, 0, 0) : 0);
 
-      Vec3 shear = has_history ? remembered(i, atoms.id(j)) : Vec3{};
-      const Vec3 tangential =
-          friction(shear, sliding, normal, mass, law.friction * std::fabs(pressing));
-      if (next_contact) {
-        next_contact(i, touching) = atoms.id(j);
-        for (int d = 0; d < 3; ++d) next_shear(i, 3 * touching + d) = shear[d];
+    PairSums<Lanes, Tallied> sums;
+    Vec<Lanes> torque{zero, zero, zero};
+    const int longest = on_gpu ? lists.length(first) : lists.padded_length(first);
+    for (int k = 0; k < longest; ++k, entries += list_group) {
+      const auto other = [&](int lane) { return &spheres(AtomLists::atom(entries[lane])); };
+      const Quad<Lanes> place =
+          gather_quads<double>([&](int lane) { return &other(lane)->x_radius; });
+      const Vec<Lanes> separation = x - place.vec;
+      const Lanes r2 = norm2(separation);
+      const Lanes reach = radius + place.fourth;
+      const auto touching = r2 < reach * reach && Lanes(k) < length;
+      Vec<Lanes> shear{zero, zero, zero};
+      if (any_lane(touching)) {
+        const Quad<Lanes> motion =
+            gather_quads<double>([&](int lane) { return &other(lane)->v_mass; });
+        const Quad<Lanes> spin =
+            gather_quads<double>([&](int lane) { return &other(lane)->rim_frozen; });
+        const Lanes inverse_r = inverse_sqrt_if(touching, r2);
+        const Vec<Lanes> normal = separation * inverse_r;
+        const Vec<Lanes> velocity = v - motion.vec;
+        const Lanes approach = dot(velocity, normal);
+        const Vec<Lanes> sliding = velocity - normal * approach - cross(rim + spin.vec, normal);
+        const Lanes reduced =
+            my_mass * motion.fourth * inverse_if(touching, my_mass + motion.fourth);
+        const Lanes mass =
+            choose(spin.fourth > zero, my_mass, choose(frozen > zero, motion.fourth, reduced));
+        Lanes pressing =
+            (reach - r2 * inverse_r) * law.normal_stiffness - mass * approach * law.normal_damping;
+        if (law.never_pulls) pressing = zero_unless(pressing > zero, pressing);
+
+        for (int d = 0; d < 3 && has_history; ++d)
+          shear[d] = load_pack(remembered + (3 * k + d) * list_group);
+        Vec<Lanes> tangential =
+            friction(shear, sliding, normal, mass, magnitude(pressing) * law.friction);
+        for (int d = 0; d < 3; ++d) {
+          shear[d] = zero_unless(touching, shear[d]);
+          tangential[d] = zero_unless(touching, tangential[d]);
+        }
+        sums.add(separation, normal * pressing + tangential, zero, zero);
+        torque -= cross(normal, tangential);
       }
-      ++touching;
-      sums.add(separation, normal * pressing + tangential, 0, 0);
-      torque -= cross(normal, tangential) * radius;
-    });
-    if (touching < next_contact.width) next_contact(i, touching) = 0;
-    if (stores_torque) atoms.torque.set(i, torque);
-  }
-
-  KOKKOS_INLINE_FUNCTION double effective_mass(int i, int j) const {
-    if (frozen_group != 0 && atoms.in_group(j, frozen_group)) return atoms.rmass(i);
-    if (frozen_group != 0 && atoms.in_group(i, frozen_group)) return atoms.rmass(j);
-    return atoms.rmass(i) * atoms.rmass(j) / (atoms.rmass(i) + atoms.rmass(j));
-  }
-
-  KOKKOS_INLINE_FUNCTION Vec3 remembered(int i, Id partner) const {
-    for (int k = 0; k < atoms.contact.width && atoms.contact(i, k) != 0; ++k) {
-      if (atoms.contact(i, k) == partner)
-        return {atoms.shear(i, 3 * k), atoms.shear(i, 3 * k + 1), atoms.shear(i, 3 * k + 2)};
+      for (int d = 0; d < 3 && advances; ++d)
+        store_pack(shear[d], remembered + (3 * k + d) * list_group);
     }
-    return {};
+    return keep(first, sums, torque * radius);
   }
 
+ private:
   // A spring and a dashpot in the contact plane, which slip at `limit`.
-  KOKKOS_INLINE_FUNCTION Vec3 friction(Vec3& shear, const Vec3& sliding, const Vec3& normal,
-                                       double mass, double limit) const {
-    if (next_contact) shear += sliding * dt;
-    const bool stretched = norm2(shear) > 0;
-    if (next_contact) shear -= normal * dot(shear, normal);
-    const Vec3 drag = sliding * (mass * law.tangential_damping);
-    const Vec3 force = (shear * law.tangential_stiffness + drag) * -1;
-    if (norm2(force) <= square(limit)) return force;
-    if (has_history && !stretched) return {};
-    const Vec3 capped = force * (limit * inverse_sqrt_if(true, norm2(force)));
-    if (has_history && law.tangential_stiffness > 0)
-      shear = (capped + drag) * (-1 / law.tangential_stiffness);
-    return capped;
+  KOKKOS_FORCEINLINE_FUNCTION Vec<Lanes> friction(Vec<Lanes>& shear, const Vec<Lanes>& sliding,
+                                                  const Vec<Lanes>& normal, const Lanes& mass,
+                                                  const Lanes& limit) const {
+    const bool has_history = history.data() != nullptr;
+    const bool advances = has_history && pass.elapsed > 0;
+    if (advances) shear += sliding * Lanes(pass.elapsed);
+    const auto stretched = norm2(shear) > Lanes(has_history ? 0.0 : -1.0);
+    if (advances) shear -= normal * dot(shear, normal);
+    const Vec<Lanes> drag = sliding * (mass * -law.tangential_damping);
+    Vec<Lanes> force = drag - shear * Lanes(law.tangential_stiffness);
+    const auto slips = norm2(force) > limit * limit;
+    force = force *
+            choose(slips, limit * inverse_sqrt_if(slips && stretched, norm2(force)), Lanes(1.0));
+    for (int d = 0; d < 3 && law.tangential_stiffness > 0; ++d)
+      shear[d] = choose(slips && stretched, (drag[d] - force[d]) * (1 / law.tangential_stiffness),
+                        shear[d]);
+    return force;
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION PairSums<double, Tallied> keep(int first,
+                                                             const PairSums<Lanes, Tallied>& sums,
+                                                             const Vec<Lanes>& torque) const {
+    using Sums = PairSums<double, Tallied>;
+    double values[Sums::size + 3][lanes];
+    for (int k = 0; k < Sums::size + 3; ++k)
+      store_pack(k < 3 ? torque[k] : sums.value[k - 3], values[k]);
+    Sums total;
+    for (int lane = 0; lane < lanes && first + lane < owned; ++lane) {
+      Sums one;
+      for (int k = 0; k < Sums::size; ++k) one.value[k] = values[3 + k][lane];
+      pass.keep(first + lane, one);
+      if (pass.output == ForcePass::Output::store)
+        pass.step.atoms.torque.set(first + lane,
+                                   {values[0][lane], values[1][lane], values[2][lane]});
+      total += one;
+    }
+    return total;
   }
 };
 
-void index_tiles(const TileLists& tile_lists, const Array<std::int64_t>& tile_of) {
-  const TileView lists = tile_lists.view();
+void pack_spheres(const DeviceAtoms& device, int frozen_group, Array<Sphere>& array) {
+  make_room(array, "tessera::force::spheres", device.total());
+  const auto spheres = array;
+  const DeviceFields atoms = device.fields;
   Kokkos::parallel_for(
-      "tessera::force::index_tiles",
-      teams<most_tile_atoms, 1>(tile_lists.count(), tile_lists.tile_atoms(), 0),
-      KOKKOS_LAMBDA(const Team& team) {
-        const Tile tile = lists.tiles(team.league_rank());
-        Kokkos::parallel_for(Kokkos::TeamThreadRange(team, tile.atoms), [&](int a) {
-          tile_of(lists.atom(tile, a)) = std::int64_t{team.league_rank()} * most_tile_atoms + a;
-        });
+      "tessera::force::pack_spheres", range(device.total()), KOKKOS_LAMBDA(int i) {
+        const Vec3 rim = atoms.omega.vec(i) * atoms.radius(i);
+        spheres(i) = {{atoms.x(i, 0), atoms.x(i, 1), atoms.x(i, 2), atoms.radius(i)},
+                      {atoms.v(i, 0), atoms.v(i, 1), atoms.v(i, 2), atoms.rmass(i)},
+                      {rim[0], rim[1], rim[2], atoms.in_group(i, frozen_group) ? 1.0 : 0.0}};
       });
+}
+
+void load_history(const DeviceAtoms& device, const AtomLists& lists, Array<double>& array) {
+  make_room(array, "tessera::force::contact_history", 3 * lists.entries.extent(0));
+  Kokkos::deep_copy(Exec(), array, 0.0);
+  const auto history = array;
+  const DeviceFields atoms = device.fields;
+  Kokkos::parallel_for(
+      "tessera::force::load_history", range(device.owned), KOKKOS_LAMBDA(int i) {
+        for (int k = 0; k < lists.length(i); ++k) {
+          const Id partner =
+              atoms.id(AtomLists::atom(lists.entries(lists.place(i) + k * list_group)));
+          for (int c = 0; c < atoms.contact.width && atoms.contact(i, c) != 0; ++c) {
+            for (int d = 0; d < 3 && atoms.contact(i, c) == partner; ++d)
+              history(shear_place(lists, i, k, d)) = atoms.shear(i, 3 * c + d);
+          }
+        }
+      });
+}
+
+// Returns the most contacts that an atom has; those past the fields' width are left out.
+int store_history(const DeviceAtoms& device, const AtomLists& lists, const Array<double>& history) {
+  const DeviceFields atoms = device.fields;
+  return static_cast<int>(largest(
+      "tessera::force::store_history", device.owned, KOKKOS_LAMBDA(int i) {
+        int count = 0;
+        for (int k = 0; k < lists.length(i); ++k) {
+          Vec3 shear{};
+          for (int d = 0; d < 3; ++d) shear[d] = history(shear_place(lists, i, k, d));
+          if (norm2(shear) == 0 || ++count > atoms.contact.width) continue;
+          atoms.contact(i, count - 1) =
+              atoms.id(AtomLists::atom(lists.entries(lists.place(i) + k * list_group)));
+          for (int d = 0; d < 3; ++d) atoms.shear(i, 3 * (count - 1) + d) = shear[d];
+        }
+        if (count < atoms.contact.width) atoms.contact(i, count) = 0;
+        return count;
+      }));
 }
 
 class ContactTraversal : public Traversal {
  public:
   std::int64_t build(const Neighborhood& near, const PairModel& model) override {
-    lists_.build(near.cells, near.filter, near.atoms.owned, 0, near.density, 3 * sizeof(double));
-    make_room(tile_of_, "tessera::force::tile_of", near.atoms.owned);
-    if (lists_.count() > 0) index_tiles(lists_, tile_of_);
+    const std::int64_t entries =
+        lists_.build(near.cells, near.filter, near.atoms, list_group, false);
     if (model.settings.has_history()) {
-      // Every listed neighbour may come to touch before the next rebuild.
-      const auto width = static_cast<int>(near.comm.max_integer(
-          greater(lists_.longest_list(), greater(near.atoms.fields.contact.width, 1))));
-      near.atoms.set_width(Field::contact, width);
-      near.atoms.set_width(Field::shear, 3 * width);
+      load_history(near.atoms, lists_, history_);
+    } else {
+      history_ = {};
     }
-    return lists_.pairs_in_radius();
+    return entries;
+  }
+
+  void save_history(const Neighborhood& near) override {
+    const auto width =
+        static_cast<int>(near.comm.max_integer(store_history(near.atoms, lists_, history_)));
+    if (width <= near.atoms.fields.contact.width) return;
+    near.atoms.set_width(Field::contact, width);
+    near.atoms.set_width(Field::shear, 3 * width);
+    store_history(near.atoms, lists_, history_);
   }
 
   TallyTotals compute(const Neighborhood& near, const PairModel& model,
                       const ForcePass& pass) override {
-    const double dt = pass.elapsed;
-    const bool advances = model.settings.has_history() && dt > 0;
-    const DeviceFields next = advances ? near.atoms.spare<history_fields>() : DeviceFields{};
-    const Contacts contacts{lists_.view(),
-                            near.atoms.fields,
-                            next.contact,
-                            next.shear,
-                            tile_of_,
-                            model.settings.contact,
-                            model.settings.has_history(),
-                            pass.output == ForcePass::Output::store,
-                            model.frozen_group,
-                            dt};
-    const TallyTotals totals =
-        sum_by_atom("tessera::force::contacts", near.atoms.owned, pass, contacts);
-    if (advances) near.atoms.swap_with_spare<history_fields>();
-    return totals;
+    pack_spheres(near.atoms, model.frozen_group, spheres_);
+    const int owned = near.atoms.owned;
+    return with_flag(pass.tally != TallyLevel::none, [&](auto flag) {
+      constexpr bool tallied = decltype(flag)::value;
+      return run_tallied<tallied>(
+          "tessera::force::contacts", divide_up(owned, lanes),
+          Contacts<tallied>{lists_, spheres_, history_, model.settings.contact, pass, owned});
+    });
   }
 
  private:
-  TileLists lists_;
-  Array<std::int64_t> tile_of_;  // tile * most_tile_atoms + place in the tile
+  AtomLists lists_;
+  Array<Sphere> spheres_;
+  Array<double> history_;
 };
 
 }  // namespace

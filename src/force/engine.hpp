@@ -8,6 +8,7 @@
 #include "core/timers.hpp"
 #include "core/workspace.hpp"
 #include "force/force_field.hpp"
+#include "force/method.hpp"
 #include "force/tally.hpp"
 #include "integrate/step_plan.hpp"
 #include "neighbor/settings.hpp"
@@ -16,13 +17,6 @@
 namespace tessera {
 
 enum class LostAtoms { error, warn, ignore };
-
-// How pair forces are computed, as the command line gives it.
-struct Method {
-  std::string traversal = "auto";
-  std::string schedule = "counter";
-  std::string precision = "double";
-};
 
 // A system and its interactions, on a set of ranks.
 struct Model : System {
@@ -47,6 +41,7 @@ struct RunStatistics {
   std::int64_t ghosts = 0;
   std::int64_t listed_pairs = 0;
   Int3 rank_grid{1, 1, 1};
+  double skin = 0;
   std::string method;  // what the traversal says of itself
 };
 
@@ -63,6 +58,8 @@ class Engine {
   void prepare();
   // From here until the next prepare(), commands may change anything.
   void release();
+  // Brings the atoms' contact history up to date, for a file written during a run.
+  void save_history();
   // Wraps the atoms and refits a shrink-wrapped box, without lists or forces.
   void wrap_into_box();
 
@@ -90,9 +87,13 @@ class Engine {
   // Books the time from now on to `section`.
   void enter(Section section);
   RunStatistics& statistics();
+  // The traversal's own lines for the log.
+  std::string take_report();
 
  private:
   struct State;
+  void choose_traversal();
+  void adopt_skin(double skin);
   void rebuild(bool first);
   void follow(bool rebuild_now);
   Bounds place_atoms(bool first, bool migrate);

@@ -7,12 +7,12 @@ namespace {
 
 Id atom_not_finite(const DeviceAtoms& atoms) {
   const DeviceFields fields = atoms.fields;
-  const auto worst = reduce<0, 1>(
-      "tessera::force::check_finite", atoms.owned, KOKKOS_LAMBDA(int i, Totals<0, 1>& found) {
-        if (!(norm2(fields.x.vec(i)) + norm2(fields.v.vec(i)) + norm2(fields.f.vec(i)) < HUGE_VAL))
-          found.raise(0, static_cast<double>(fields.id(i)));
-      });
-  return static_cast<Id>(greater(worst.max(0), 0.0));
+  return static_cast<Id>(largest(
+      "tessera::force::check_finite", atoms.owned, KOKKOS_LAMBDA(int i) {
+        const double size =
+            norm2(fields.x.vec(i)) + norm2(fields.v.vec(i)) + norm2(fields.f.vec(i));
+        return size < HUGE_VAL ? 0 : fields.id(i);
+      }));
 }
 
 // Sums over atoms count every pair and bond twice.
@@ -41,7 +41,7 @@ AtomStep Engine::make_step(const StepPlan& plan) {
           fields,
           fields.x,
           model_.neighbor.check ? s.reference : Vectors{},
-          square(0.5 * model_.neighbor.skin),
+          square(0.5 * s.filter.skin),
           s.moved_too_far,
           s.speeds_capped};
 }
@@ -96,8 +96,8 @@ void Engine::compute_forces(TallyLevel level, double elapsed, const StepPlan& pl
 void Engine::run_force_pass(ForcePass& pass) {
   State& s = *state_;
   DeviceAtoms& atoms = model_.atoms.edit_device();
-  const Neighborhood near{model_.comm, atoms,     s.halo,      s.cells.order(),
-                          s.filter,    s.density, s.halo_width};
+  const Neighborhood near{model_.comm, atoms,    s.halo,    s.cells.order(),
+                          s.filter,    s.extent, s.density, s.halo_width};
 
   // Tiles that need nothing from other ranks are done while the messages travel.
   if (s.ghosts_are_stale && model_.comm.size() > 1 && pass.output == ForcePass::Output::step &&
@@ -159,7 +159,13 @@ const Tally& Engine::tally(TallyLevel level) {
 
 TallyLevel Engine::take_demand() { return std::exchange(state_->demand, TallyLevel::none); }
 
+void Engine::save_history() {
+  if (state_->prepared && model_.pair.has_history() && state_->traversal)
+    state_->traversal->save_history(current_neighborhood());
+}
+
 void Engine::release() {
+  save_history();
   state_->prepared = false;
   state_->revision_at_release = model_.atoms.revision();
 }
@@ -207,6 +213,10 @@ void Engine::check_health() {
 void Engine::enter(Section section) {
   if (model_.comm.size() > 1 || section == Section::output) fence();
   state_->statistics.timers.enter(section);
+}
+
+std::string Engine::take_report() {
+  return state_->traversal ? state_->traversal->take_report(model_.comm) : "";
 }
 
 RunStatistics& Engine::statistics() { return state_->statistics; }

@@ -40,6 +40,21 @@ double guess_density(const Bounds& extent, int atoms, double radius, int dimensi
   return greater(atoms / volume, density_for(12, radius, dimension));
 }
 
+std::unique_ptr<Traversal> make_traversal(const Method& method) {
+  switch (method.algorithm) {
+    case Algorithm::atom:
+    case Algorithm::team:
+    case Algorithm::half:
+      return make_list_traversal(method.algorithm);
+    case Algorithm::cell_pair:
+      return make_cell_pair_traversal(false, method.schedule);
+    case Algorithm::cell_pair_verlet:
+      return make_cell_pair_traversal(true, method.schedule);
+    default:
+      return make_tile_traversal();
+  }
+}
+
 }  // namespace
 
 void agree_on_widths(Model& model) {
@@ -51,23 +66,44 @@ void agree_on_widths(Model& model) {
   }
 }
 
+// Tiles adapt their shape to the system, and then beat the others wherever that has been measured.
+void Engine::choose_traversal() {
+  State& s = *state_;
+  Method method = model_.method;
+  const bool granular = model_.pair.is_granular();
+  if (method.algorithm == Algorithm::automatic)
+    method.algorithm = granular ? Algorithm::atom : Algorithm::tile;
+  if (granular && !method.takes_contacts())
+    fail("pair_style {} does not run under --force {}; use auto or atom", model_.pair.style,
+         algorithm_names[static_cast<int>(method.algorithm)]);
+  const std::string name = s.filter.radius == 0 ? "none"
+                           : granular           ? "contacts by atom"
+                                                : method.traversal_name();
+  if (name == std::exchange(s.traversal_name, name)) return;
+  s.traversal = s.filter.radius == 0 ? nullptr
+                : granular           ? make_contact_traversal()
+                                     : make_traversal(method);
+}
+
+void Engine::adopt_skin(double skin) {
+  State& s = *state_;
+  s.pair = make_pair_model(model_, skin, s.filter);
+  s.halo_width = greater(s.filter.radius, model_.neighbor.least_halo + skin - model_.neighbor.skin);
+  s.statistics.skin = skin;
+}
+
 void Engine::prepare() {
   State& s = *state_;
   check_model(model_);
-  s.pair = make_pair_model(model_, s.filter);
+  adopt_skin(model_.neighbor.skin);
+  choose_traversal();
+  const bool tunes_skin = model_.neighbor.check && s.traversal_name == "tile";
+  s.skin_tuner.start_run(tunes_skin ? s.filter.radius - s.filter.skin : 0, model_.neighbor.skin);
+  if (s.skin_tuner.skin() != s.filter.skin) adopt_skin(s.skin_tuner.skin());
   s.has_bond_forces = model_.bond_count > 0 && model_.bond.style != BondStyle::none;
   if (s.has_bond_forces) s.bonds.prepare(model_.bond, model_.bond_types.count);
-  const std::string name = s.filter.radius == 0        ? ""
-                           : model_.pair.is_granular() ? "contact"
-                                                       : "tile";
-  if (name != std::exchange(s.traversal_name, name)) {
-    s.traversal = name.empty()        ? nullptr
-                  : name == "contact" ? make_contact_traversal()
-                                      : make_tile_traversal();
-  }
   s.grid = RankGrid::choose(model_.box, model_.neighbor.processors, model_.comm.size(),
                             model_.comm.rank());
-  s.halo_width = greater(s.filter.radius, model_.neighbor.least_halo);
   s.density = 0;
   s.warned_of_stretch = false;
   Kokkos::deep_copy(s.speeds_capped, 0);
@@ -85,6 +121,11 @@ void Engine::prepare() {
   s.tail = tail_correction(model_);
   s.tallied = TallyLevel::none;
   s.statistics.rank_grid = s.grid.slabs;
+  s.statistics.method = s.traversal_name;
+  if (s.traversal) {
+    s.statistics.method +=
+        fmt::format("{}, {} precision", s.traversal->shape(), s.pair.mixed ? "mixed" : "double");
+  }
   s.prepared = true;
 }
 
@@ -119,6 +160,9 @@ Bounds Engine::place_atoms(bool first, bool migrate) {
     shrink_wrap(box, atoms, comm);
   if (survey.lost != 0) handle_lost_atom(survey.lost);
   if (survey.lost == 0 && !(migrate && comm.size() > 1)) return survey.local_extent;
+  constexpr int rebuilds_between_balances = 20;
+  if (migrate && (first || s.statistics.rebuilds % rebuilds_between_balances == 0))
+    s.grid.balance(atoms, box, comm);
   s.migration.run(atoms, box, s.grid);
   if (survey.lost != 0) model_.atom_count = comm.sum_integer(atoms.owned);
   return local_extent(atoms);
@@ -167,7 +211,7 @@ void Engine::rebuild(bool first) {
   const ProfileRegion region("tessera::neighbor::rebuild");
   State& s = *state_;
   enter(Section::comm);
-  const Bounds extent = place_atoms(first, true);
+  const Bounds extent = s.extent = place_atoms(first, true);
   DeviceAtoms& atoms = model_.atoms.edit_device();
   const int dimension = model_.box.dimension;
   if (s.traversal && s.density == 0)
@@ -197,7 +241,11 @@ Neighborhood Engine::current_neighborhood() {
   DeviceAtoms& atoms = model_.atoms.edit_device();
   s.filter.atoms = atoms.fields;
   s.filter.box = model_.box;
-  return {model_.comm, atoms, s.halo, s.cells.order(), s.filter, s.density, s.halo_width};
+  const Vec3 thickness = model_.box.thickness();
+  s.filter.meets_images = false;
+  for (int d = 0; d < model_.box.dimension; ++d)
+    s.filter.meets_images |= model_.box.periodic(d) && 2 * s.filter.radius >= thickness[d];
+  return {model_.comm, atoms, s.halo, s.cells.order(), s.filter, s.extent, s.density, s.halo_width};
 }
 
 void Engine::follow_atoms() {
@@ -214,17 +262,25 @@ void Engine::follow_atoms() {
 
 void Engine::follow_displaced_atoms() {
   follow(model_.comm.any(
-      any_moved_beyond(model_.atoms.read_device(), state_->reference, 0.5 * model_.neighbor.skin)));
+      any_moved_beyond(model_.atoms.read_device(), state_->reference, 0.5 * state_->filter.skin)));
 }
 
 void Engine::follow(bool rebuild_now) {
-  state_->tallied = TallyLevel::none;
-  state_->ghosts_are_stale = true;
+  State& s = *state_;
+  s.tallied = TallyLevel::none;
+  s.ghosts_are_stale = true;
   if (!rebuild_now) return;
   fence();
   check_bonds();
+  save_history();
+  ++s.statistics.rebuilds;
+  if (s.skin_tuner.is_due_after(s.steps_since_rebuild)) {
+    const auto atoms = static_cast<double>(greater<std::int64_t>(model_.atom_count, 1));
+    const double pairs = model_.comm.sum(static_cast<double>(s.statistics.listed_pairs));
+    s.skin_tuner.tune(pairs / atoms, atoms / model_.comm.size(), model_.box.dimension, on_gpu);
+    if (s.skin_tuner.skin() != s.filter.skin) adopt_skin(s.skin_tuner.skin());
+  }
   rebuild(false);
-  ++state_->statistics.rebuilds;
 }
 
 }  // namespace tessera

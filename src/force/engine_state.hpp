@@ -4,6 +4,7 @@
 #include "force/bonds.hpp"
 #include "force/engine.hpp"
 #include "force/traversal.hpp"
+#include "neighbor/skin_tuner.hpp"
 #include "neighbor/topology.hpp"
 
 namespace tessera {
@@ -14,6 +15,7 @@ struct Engine::State {
   RankGrid grid;
   Migration migration;
   Halo halo;
+  Bounds extent;  // of the owned atoms at the last rebuild
   double halo_width = 0;
   bool ghosts_are_stale = false;
 
@@ -29,6 +31,7 @@ struct Engine::State {
   PairModel pair;
   std::unique_ptr<Traversal> traversal;
   std::string traversal_name;
+  SkinTuner skin_tuner;
   Bonds bonds;
   bool has_bond_forces = false;
 

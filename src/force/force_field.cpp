@@ -69,22 +69,20 @@ bool PairSettings::covers(int types) const {
   return true;
 }
 
-std::vector<double> PairSettings::coefficient_table(int types) const {
+std::vector<Coefficients<double>> PairSettings::coefficient_table(int types) const {
   const Form form = form_of(style);
-  std::vector<double> table(square<std::size_t>(types + 1) * coefficient_count);
+  std::vector<Coefficients<double>> table(square<std::size_t>(types + 1));
   for (int a = 1; a <= types; ++a) {
     for (int b = 1; b <= types; ++b) {
       const PairCoeff pair = coeff(a, b);
       const double repulsive = form.repulsive * pair.epsilon * std::pow(pair.sigma, form.exponent);
       const double attractive = form.attractive * pair.epsilon * std::pow(pair.sigma, 6);
-      double* row = &table[static_cast<std::size_t>(a * (types + 1) + b) * coefficient_count];
-      row[cutoff2] = square(pair.cutoff);
-      row[coulomb_cutoff2] = square(pair.coulomb_cutoff);
-      row[repulsion] = form.exponent * repulsive;
-      row[attraction] = 6 * attractive;
+      Coefficients<double>& row = table[a * (types + 1) + b];
+      row = {form.exponent * repulsive, 6 * attractive, square(pair.cutoff),
+             square(pair.coulomb_cutoff), 0};
       if (shift && pair.cutoff > 0)
-        row[energy_shift] = repulsive / std::pow(pair.cutoff, form.exponent) -
-                            attractive / std::pow(pair.cutoff, 6);
+        row.energy_shift = repulsive / std::pow(pair.cutoff, form.exponent) -
+                           attractive / std::pow(pair.cutoff, 6);
     }
   }
   return table;

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "core/types.hpp"
+#include "force/coefficients.hpp"
 
 namespace tessera {
 
@@ -48,8 +48,8 @@ struct PairSettings {
   // As given, or else mixed.
   PairCoeff coeff(int a, int b) const;
   bool covers(int types) const;
-  // The Coefficients of every pair of types; types a and b start at a * (types + 1) + b of them.
-  std::vector<double> coefficient_table(int types) const;
+  // Those of types a and b are at a * (types + 1) + b.
+  std::vector<Coefficients<double>> coefficient_table(int types) const;
 
   struct Tail {
     double energy = 0;    // times the volume

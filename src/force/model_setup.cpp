@@ -10,21 +10,20 @@ namespace {
 double largest_radius(Model& model) {
   const DeviceAtoms& atoms = model.atoms.read_device();
   const auto radius = atoms.fields.radius;
-  const auto totals = reduce<0, 1>(
-      "tessera::force::largest_radius", atoms.owned,
-      KOKKOS_LAMBDA(int i, Totals<0, 1>& found) { found.raise(0, radius(i)); });
-  return greater(model.comm.max(totals.max(0)), 0.0);
+  return model.comm.max(largest(
+      "tessera::force::largest_radius", atoms.owned, KOKKOS_LAMBDA(int i) { return radius(i); }));
 }
 
-void fill_table(const Model& model, const std::vector<double>& coefficients,
-                PairTable<double>& table) {
-  table.row_length = (model.atom_types.count + 1) * coefficient_count;
-  upload(table.by_types, "tessera::force::pair_coefficients", coefficients);
-  std::copy_n(&coefficients[table.row_length + coefficient_count], coefficient_count,
-              table.uniform);
+template <class Real>
+void fill_table(const Model& model, const std::vector<Coefficients<double>>& exact,
+                PairTable<Real>& table) {
+  std::vector<Coefficients<Real>> rounded;
+  rounded.reserve(exact.size());
+  for (const Coefficients<double>& pair : exact) rounded.push_back(pair.as<Real>());
+  upload(table.by_types, "tessera::force::pair_coefficients", rounded);
+  table.uniform = rounded.back();
   std::copy_n(model.neighbor.special.lj.begin(), 4, table.lj_weight);
   std::copy_n(model.neighbor.special.coulomb.begin(), 4, table.coulomb_weight);
-  table.charge_unit = model.units.qqr2e;
 }
 
 // Returns whether any listed pair carries a weight.
@@ -60,12 +59,12 @@ void check_model(const Model& model) {
   if (pair.tail && model.box.dimension == 2) fail("pair_modify tail yes does not apply in 2d");
 }
 
-PairModel make_pair_model(Model& model, PairFilter& filter) {
-  PairModel pair{model.pair, Variety::uniform, {}, model.frozen_groups};
+PairModel make_pair_model(Model& model, double skin, PairFilter& filter) {
+  PairModel pair{model.pair, Variety::uniform, {}, false, model.frozen_groups};
   const NeighborSettings& settings = model.neighbor;
   filter = {};
+  filter.skin = skin;
   if (model.pair.style.empty()) return pair;
-  filter.skin = settings.skin;
   filter.exclusion_count = static_cast<int>(settings.exclusions.size());
   std::copy(settings.exclusions.begin(), settings.exclusions.end(), filter.exclusions);
 
@@ -74,21 +73,30 @@ PairModel make_pair_model(Model& model, PairFilter& filter) {
   bool one_radius = true;
   if (model.pair.is_granular()) {
     filter.by_size = true;
-    filter.radius = 2 * largest_radius(model) + settings.skin;
+    filter.radius = 2 * largest_radius(model) + skin;
     std::fill(radius2.begin(), radius2.end(), square(filter.radius));
   } else {
-    const std::vector<double> coefficients = model.pair.coefficient_table(stride - 1);
-    fill_table(model, coefficients, pair.table);
+    const std::vector<Coefficients<double>> coefficients = model.pair.coefficient_table(stride - 1);
+    pair.mixed = model.method.precision == Precision::mixed;
+    fill_table(model, coefficients, pair.tables.exact);
+    if (pair.mixed) fill_table(model, coefficients, pair.tables.rough);
+    pair.tables.type_stride = stride;
+    pair.tables.charge_unit = model.units.qqr2e;
+    const Coefficients<double>& last = coefficients.back();
+    double least_radius = HUGE_VAL;
     for (int k = stride; k < square(stride); ++k) {
       if (k % stride == 0) continue;
-      const double* row = &coefficients[static_cast<std::size_t>(k) * coefficient_count];
-      const double radius = std::sqrt(greater(row[cutoff2], row[coulomb_cutoff2])) + settings.skin;
+      const Coefficients<double>& c = coefficients[k];
+      const double radius = std::sqrt(greater(c.cutoff2, c.coulomb_cutoff2)) + skin;
       radius2[k] = square(radius);
       filter.radius = greater(filter.radius, radius);
-      one_radius = one_radius && radius2[k] == radius2[stride + 1];
-      if (!std::equal(row, row + coefficient_count, pair.table.uniform))
-        pair.variety = Variety::typed;
+      least_radius = lesser(least_radius, radius);
+      if (c != last) pair.variety = Variety::typed;
+      if (c.cutoff2 != last.cutoff2 || c.coulomb_cutoff2 != last.coulomb_cutoff2)
+        pair.tables.one_cutoff = false;
     }
+    // Checked lists may be longer than they need be, which builds them faster.
+    one_radius = least_radius >= (settings.check ? 0.85 : 1) * filter.radius;
   }
   for (const auto& [a, b] : settings.excluded_types)
     radius2[a * stride + b] = radius2[b * stride + a] = -1;

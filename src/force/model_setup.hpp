@@ -10,7 +10,7 @@ namespace tessera {
 void check_model(const Model& model);
 
 // Also gives the filter its radii; the caller keeps its atoms and box current.
-PairModel make_pair_model(Model& model, PairFilter& filter);
+PairModel make_pair_model(Model& model, double skin, PairFilter& filter);
 
 PairSettings::Tail tail_correction(Model& model);
 

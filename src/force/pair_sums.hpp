@@ -12,12 +12,48 @@ enum class Variety { uniform, typed, typed_and_special };
 
 template <class Real>
 struct PairTable {
-  Array<Real> by_types;
-  int row_length = 0;  // of one type's part of by_types
-  Real uniform[coefficient_count] = {};
-  Real lj_weight[4] = {};
+  Array<Coefficients<Real>> by_types;
+  Coefficients<Real> uniform{};  // those of any one pair
+  Real lj_weight[4] = {};        // by the number of bonds between the atoms
   Real coulomb_weight[4] = {};
-  Real charge_unit = 0;
+};
+
+struct PairTables {
+  PairTable<double> exact;
+  PairTable<float> rough;
+  int type_stride = 0;
+  bool one_cutoff = true;
+  double charge_unit = 0;
+
+  template <class Real>
+  KOKKOS_FORCEINLINE_FUNCTION const PairTable<Real>& in() const {
+    if constexpr (std::is_same_v<Real, double>) {
+      return exact;
+    } else {
+      return rough;
+    }
+  }
+
+  // One pair, with the potential's arithmetic in Real. Whether it is in range is decided in double,
+  // because a force that jumps at the cutoff would make float's doubt an error far above round-off.
+  template <class Potential, class Real>
+  KOKKOS_FORCEINLINE_FUNCTION PairTerms<double> terms(double r2, int type_i, int type_j,
+                                                      double charge_product,
+                                                      int bonds_apart) const {
+    const PairTable<Real>& table = in<Real>();
+    const int k = type_i * type_stride + type_j;
+    Coefficients<Real> c = table.by_types(k);
+    if constexpr (!std::is_same_v<Real, double>) {
+      c.cutoff2 = r2 < exact.by_types(k).cutoff2 ? HUGE_VALF : 0;
+      c.coulomb_cutoff2 = r2 < exact.by_types(k).coulomb_cutoff2 ? HUGE_VALF : 0;
+    }
+    const auto charges = static_cast<Real>(charge_product * charge_unit);
+    const PairTerms<Real> terms = Potential::evaluate(
+        static_cast<Real>(r2), c,
+        bonds_apart == 0 ? charges : charges * table.coulomb_weight[bonds_apart],
+        bonds_apart == 0 ? 1 : table.lj_weight[bonds_apart]);
+    return {terms.force_over_r, terms.vdwl, terms.coulomb};
+  }
 };
 
 enum TallyPart { tally_vdwl, tally_coulomb, tally_virial, tally_parts = tally_virial + 6 };
@@ -50,6 +86,12 @@ struct PairSums {
                                        const PairTerms<Number>& terms) {
     add(separation, separation * terms.force_over_r, terms.vdwl, terms.coulomb);
   }
+  KOKKOS_FORCEINLINE_FUNCTION PairSums& operator+=(const PairSums& other) {
+    for (int k = 0; k < size; ++k) value[k] += other.value[k];
+    return *this;
+  }
+  // Component k as the pair's other atom gets it.
+  KOKKOS_FORCEINLINE_FUNCTION Number reaction(int k) const { return k < 3 ? -value[k] : value[k]; }
   template <class Lanes>
   KOKKOS_FORCEINLINE_FUNCTION void add_lanes(const PairSums<Lanes, Tallied>& lanes) {
     for (int k = 0; k < size; ++k) value[k] += lane_sum(lanes.value[k]);
@@ -88,26 +130,43 @@ struct ForcePass {
 // Energy and virial summed over atoms, so with every pair counted twice.
 using TallyTotals = Totals<tally_parts>;
 
-// Runs sums_of(i, PairSums&) for each owned atom, and keeps the results as `pass` says.
-template <class SumsOf>
-TallyTotals sum_by_atom(const char* label, int count, const ForcePass& pass,
-                        const SumsOf& sums_of) {
-  if (pass.tally == TallyLevel::none) {
-    Kokkos::parallel_for(
-        label, range(count), KOKKOS_LAMBDA(int i) {
-          PairSums<double, false> sums;
-          sums_of(i, sums);
-          pass.keep(i, sums);
-        });
+template <class Visit>
+struct AddTallies {
+  Visit visit;
+  KOKKOS_INLINE_FUNCTION void operator()(int i, TallyTotals& totals) const {
+    const auto sums = visit(i);
+    for (int k = 0; k < tally_parts; ++k) totals.add(k, sums.part(k));
+  }
+};
+
+// Runs visit(i), and if `Tallied` adds up the PairSums that it returns.
+template <bool Tallied, class Visit>
+TallyTotals run_tallied(const char* label, int count, const Visit& visit) {
+  if constexpr (Tallied) {
+    return reduce<tally_parts>(label, count, AddTallies<Visit>{visit});
+  } else {
+    Kokkos::parallel_for(label, range(count), visit);
     return {};
   }
-  return reduce<tally_parts>(
-      label, count, KOKKOS_LAMBDA(int i, TallyTotals& totals) {
-        PairSums<double, true> sums;
-        sums_of(i, sums);
-        pass.keep(i, sums);
-        for (int k = 0; k < tally_parts; ++k) totals.add(k, sums.part(k));
-      });
+}
+
+// Runs sums_of(i, PairSums&) for each owned atom, and keeps the results as `pass` says.
+template <bool Tallied, class SumsOf>
+TallyTotals sum_by_atom(const char* label, int count, const ForcePass& pass,
+                        const SumsOf& sums_of) {
+  const auto visit = KOKKOS_LAMBDA(int i) {
+    PairSums<double, Tallied> sums;
+    sums_of(i, sums);
+    pass.keep(i, sums);
+    return sums;
+  };
+  return run_tallied<Tallied>(label, count, visit);
+}
+
+// Calls visit(std::true_type or std::false_type).
+template <class Visit>
+auto with_flag(bool flag, const Visit& visit) {
+  return flag ? visit(std::true_type{}) : visit(std::false_type{});
 }
 
 }  // namespace tessera

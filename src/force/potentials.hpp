@@ -5,18 +5,9 @@
 #include <tuple>
 
 #include "core/simd.hpp"
+#include "force/coefficients.hpp"
 
 namespace tessera {
-
-// What a pair of atom types contributes. The repulsion and attraction are those of force * r.
-enum Coefficient {
-  cutoff2,
-  repulsion,
-  attraction,
-  energy_shift,
-  coulomb_cutoff2,
-  coefficient_count
-};
 
 template <class Number>
 struct PairTerms {
@@ -46,18 +37,19 @@ struct LennardJones {
   using Form = Shape;
   static constexpr bool charged = Coulomb;
 
-  // c(k) gives a Coefficient. `charges` is their product in energy * length, and `weight` scales
-  // the rest. Terms that the caller does not use cost nothing.
-  template <class Number, class Coefficients>
-  TESSERA_FUNCTION static PairTerms<Number> evaluate(const Number& r2, const Coefficients& c,
+  // `charges` is their product in energy * length, and `weight` scales the rest. Terms that the
+  // caller does not use cost nothing.
+  template <class Number>
+  TESSERA_FUNCTION static PairTerms<Number> evaluate(const Number& r2,
+                                                     const Coefficients<Number>& c,
                                                      const Number& charges, const Number& weight) {
-    const auto in_range = r2 < c(cutoff2);
+    const auto in_range = r2 < c.cutoff2;
     PairTerms<Number> terms{Number(0), Number(0), Number(0)};
     Number inverse1(0);
     Number inverse2(0);
     if constexpr (Coulomb) {
       const Number unmasked = inverse_sqrt_if(r2 >= Number(0), r2);
-      terms.coulomb = zero_unless(r2 < c(coulomb_cutoff2), charges * unmasked);
+      terms.coulomb = zero_unless(r2 < c.coulomb_cutoff2, charges * unmasked);
       inverse1 = zero_unless(in_range, unmasked);
       inverse2 = unmasked * unmasked;
     } else if constexpr (Form::exponent == 9) {
@@ -70,11 +62,11 @@ struct LennardJones {
     const Number inverse6 =
         Form::exponent == 9 || Coulomb ? inverse3 * inverse3 : inverse2 * inverse2 * inverse2;
     const Number steeper = Form::exponent == 9 ? inverse3 : inverse6;
-    const Number force_times_r = weight * inverse6 * (c(repulsion) * steeper - c(attraction));
+    const Number force_times_r = weight * inverse6 * (c.repulsion * steeper - c.attraction);
     terms.force_over_r = (Coulomb ? force_times_r + terms.coulomb : force_times_r) * inverse2;
-    terms.vdwl = weight * (inverse6 * (c(repulsion) * Number(1.0 / Form::exponent) * steeper -
-                                       c(attraction) * Number(1.0 / 6)) -
-                           zero_unless(in_range, c(energy_shift)));
+    terms.vdwl = weight * (inverse6 * (c.repulsion * Number(1.0 / Form::exponent) * steeper -
+                                       c.attraction * Number(1.0 / 6)) -
+                           zero_unless(in_range, c.energy_shift));
     return terms;
   }
 };

@@ -3,37 +3,37 @@
 #pragma once
 
 #include "force/pair_sums.hpp"
+#include "force/staged_atoms.hpp"
 #include "neighbor/tile_lists.hpp"
 
 namespace tessera {
 
-template <class Real>
-constexpr int slot_bytes(bool charged, Variety variety) {
-  return (charged ? 4 : 3) * sizeof(Real) +
-         (variety == Variety::uniform ? 0 : sizeof(std::uint16_t));
-}
-
-template <class Potential, class Real, Variety Kind, bool Tallied>
+template <class Variant, Variety Kind>
 struct TileKernel {
   TileView lists;
-  PairTable<Real> table;
+  PairTables tables;
   ForcePass pass;
   Array<TallyTotals> tile_totals;
   int slot_count;  // of the largest slice, with the slot that pads lists
+  int tile_atoms;
+  int threads_per_atom;  // more than one keeps a GPU busy on a small system
+  float float_range;     // how far from the tile's middle float is accurate enough
 
+  using Potential = typename Variant::Potential;
+  using Real = typename Variant::Real;
   using Lanes = Pack<Real>;
-  using Sums = PairSums<double, Tallied>;
+  using Sums = PairSums<double, Variant::tallied>;
+  using LaneSums = PairSums<Lanes, Variant::tallied>;
+  static constexpr bool mixed = sizeof(Real) < sizeof(double);
   static constexpr bool typed = Kind != Variety::uniform;
+  static constexpr bool special = Kind == Variety::typed_and_special;
+  using Staged = StagedAtoms<Real, Potential::charged, typed>;
   static constexpr int atoms_per_thread = on_gpu ? 1 : most_tile_atoms;
-
-  struct Staged {
-    Real* x;  // three to a slot: an odd stride spreads over the banks of GPU scratch
-    Real* q;
-    std::uint16_t* type_offset;
-  };
+  static constexpr int entries_per_round = greater(int{EntryBlock::size}, pack_width<Real>);
 
   std::size_t scratch_bytes() const {
-    return slot_count * slot_bytes<Real>(Potential::charged, Kind) + 4 * scratch_alignment;
+    return greater(Staged::bytes(slot_count),
+                   sizeof(Vec3) * tile_atoms * (threads_per_atom - 1) + scratch_alignment);
   }
 
   KOKKOS_INLINE_FUNCTION void operator()(const Team& team) const {
@@ -41,17 +41,19 @@ struct TileKernel {
     if (pass.part != ForcePass::Part::all &&
         tile.needs_remote_ghosts != (pass.part == ForcePass::Part::boundary))
       return;
-    const Staged staged{scratch<Real>(team, 3 * slot_count + 1),
-                        Potential::charged ? scratch<Real>(team, slot_count) : nullptr,
-                        typed ? scratch<std::uint16_t>(team, slot_count) : nullptr};
-    // Positions in float are taken from a nearby origin, so their accuracy does not depend on the
-    // box.
+    const Staged staged(team, slot_count);
+    // Positions in float are taken from the tile's middle, so their accuracy does not depend on the
+    // box. Its first and last atoms lie in opposite corners.
+    const Vectors& x = pass.step.atoms.x;
     const Vec3 origin =
-        sizeof(Real) < sizeof(double) ? pass.step.atoms.x.vec(lists.atom(tile, 0)) : Vec3{};
+        mixed ? (x.vec(lists.atom(tile, 0)) + x.vec(lists.atom(tile, tile.atoms - 1))) * 0.5
+              : Vec3{};
+    const int share = on_gpu ? team.team_rank() / tile_atoms : 0;
+    const int first_atom = on_gpu ? team.team_rank() - share * tile_atoms : 0;
+    const int my_atoms = clamp(tile.atoms - first_atom, 0, int{atoms_per_thread});
     const auto for_my_atoms = [&](const auto& visit) {
-      for (int mine = 0, a = team.team_rank(); mine < atoms_per_thread && a < tile.atoms;
-           ++mine, ++a)
-        visit(mine, a);
+      for (int mine = 0; mine < atoms_per_thread && mine < my_atoms; ++mine)
+        visit(mine, first_atom + mine);
     };
 
     Sums sums[atoms_per_thread];
@@ -60,17 +62,22 @@ struct TileKernel {
       stage(team, tile, slice, origin, staged);
       team.team_barrier();
       for_my_atoms(
-          [&](int mine, int a) { sums[mine].add_lanes(sum_list(tile, slice, a, origin, staged)); });
+          [&](int mine, int a) { add_list(tile, slice, a, share, origin, staged, sums[mine]); });
+    }
+    if constexpr (on_gpu && !Variant::tallied) {
+      if (threads_per_atom > 1)
+        merge_shares(team, share, static_cast<Vec3*>(staged.memory()), sums[0]);
+      if (share > 0) return;
     }
     for_my_atoms([&](int mine, int a) {
       const int i = lists.atom(tile, a);
-      if (!Tallied && pass.output == ForcePass::Output::step) {
+      if (!Variant::tallied && pass.output == ForcePass::Output::step) {
         pass.step(i, pass.total_force(i, sums[mine].force()));
       } else {
         pass.keep(i, sums[mine]);
       }
     });
-    if constexpr (Tallied) {
+    if constexpr (Variant::tallied) {
       TESSERA_UNROLL
       for (int k = 0; k < tally_parts; ++k) {
         double total = 0;
@@ -82,82 +89,131 @@ struct TileKernel {
   }
 
  private:
-  KOKKOS_FORCEINLINE_FUNCTION void stage(const Team& team, const Tile& tile, int slice,
-                                         const Vec3& origin, const Staged& staged) const {
+  KOKKOS_FORCEINLINE_FUNCTION void stage(const Team& team, const Tile tile, int slice,
+                                         const Vec3& origin, const Staged staged) const {
     const DeviceFields& atoms = pass.step.atoms;
     const int slots = tile.slots(slice);
-    const auto put = [&](int slot, const Vec3& x, int j) {
-      for (int d = 0; d < 3; ++d)
-        staged.x[3 * slot + d] =
-            static_cast<Real>(sizeof(Real) < sizeof(double) ? x[d] - origin[d] : x[d]);
-      if constexpr (Potential::charged) staged.q[slot] = static_cast<Real>(atoms.q(j));
-      if constexpr (typed) staged.type_offset[slot] = atoms.type(j) * coefficient_count;
-    };
     constexpr int batch = on_gpu ? 4 : 1;  // loads that a thread keeps in flight
-    const int threads = on_gpu ? team.team_size() : 1;
+    const int threads = team_threads(team);
     for (int first = team.team_rank(); first < slots; first += batch * threads) {
       int j[batch];
       Vec3 x[batch];
       for (int k = 0; k < batch; ++k)
         j[k] = lists.candidate(tile, slice, lesser(first + k * threads, slots - 1));
       for (int k = 0; k < batch; ++k) x[k] = atoms.x.vec(j[k]);
-      for (int k = 0; k < batch && first + k * threads < slots; ++k)
-        put(first + k * threads, x[k], j[k]);
+      for (int k = 0; k < batch; ++k) {
+        staged.put(lesser(first + k * threads, slots - 1),
+                   (mixed ? x[k] - origin : x[k]).template as<Real>(),
+                   Potential::charged ? static_cast<Real>(atoms.q(j[k])) : 0,
+                   typed ? atoms.type(j[k]) : 0);
+      }
     }
-    if (team.team_rank() == 0) put(slots, {1e18, 0, 0}, 0);
+    if (team.team_rank() == 0) staged.put(slots, {static_cast<Real>(1e18), 0, 0}, 0, 0);
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION PairSums<Lanes, Tallied> sum_list(const Tile& tile, int slice, int a,
-                                                                const Vec3& origin,
-                                                                const Staged& staged) const {
+  struct Centre {
+    Vec<Lanes> position;
+    Lanes charge;
+    const Coefficients<Real>* coefficients;  // by the other atom's type
+  };
+
+  KOKKOS_FORCEINLINE_FUNCTION void add_list(const Tile& tile, int slice, int a, int share,
+                                            const Vec3& origin, const Staged staged,
+                                            Sums& total) const {
     const DeviceFields& atoms = pass.step.atoms;
     const int i = lists.atom(tile, a);
-    const auto position = (atoms.x.vec(i) - origin).template as<Real>().template as<Lanes>();
-    const Real* const my_row =
-        typed ? table.by_types.data() + atoms.type(i) * table.row_length : nullptr;
-    const Lanes my_charge(Potential::charged ? static_cast<Real>(atoms.q(i)) * table.charge_unit
-                                             : 0);
+    const auto p = (mixed ? atoms.x.vec(i) - origin : atoms.x.vec(i)).template as<Real>();
+    const Centre centre{
+        p.template as<Lanes>(),
+        Lanes(Potential::charged ? static_cast<Real>(atoms.q(i) * tables.charge_unit) : 0),
+        typed ? &tables.in<Real>().by_types(atoms.type(i) * tables.type_stride) : nullptr};
+    // How close to a cutoff, in r^2, a pair must be for float not to know on which side it is.
+    const Real offset = greater(magnitude(p[0]), greater(magnitude(p[1]), magnitude(p[2])));
+    const Lanes doubt(offset < float_range ? 7e-8F * float_range * (offset + 0.25F * float_range)
+                                           : HUGE_VALF);
 
-    PairSums<Lanes, Tallied> sums;
-    const auto add_pairs = [&](const Entry* entries) {
-      constexpr bool special = Kind == Variety::typed_and_special;
-      const auto slot = [&](int lane) {
-        return special ? entries[lane] & slot_mask : entries[lane];
-      };
-      const auto coefficient = [&](Coefficient k) {
-        if constexpr (!typed) return Lanes(table.uniform[k]);
-        return make_pack<Real>(
-            [&](int lane) { return my_row[staged.type_offset[slot(lane)] + k]; });
-      };
-      const Vec<Lanes> separation =
-          position - gather_points<Real>([&](int lane) { return staged.x + 3 * slot(lane); });
-      Lanes charges(0);
-      Lanes weight(1);
-      if constexpr (Potential::charged)
-        charges = my_charge * make_pack<Real>([&](int lane) { return staged.q[slot(lane)]; });
-      if constexpr (special) {
-        weight =
-            make_pack<Real>([&](int lane) { return table.lj_weight[entries[lane] >> slot_bits]; });
-        charges *= make_pack<Real>(
-            [&](int lane) { return table.coulomb_weight[entries[lane] >> slot_bits]; });
-      }
-      sums.add(separation, Potential::evaluate(norm2(separation), coefficient, charges, weight));
-    };
-
-    const int stride = TileView::block_stride(tile);
-    const int first = lists.blocks_before(tile, slice, a);
-    const EntryBlock* at = lists.first_block(tile, a) + first * stride;
-    EntryBlock next{};
+    constexpr int blocks_per_round = entries_per_round / EntryBlock::size;
+    const int step = on_gpu ? threads_per_atom : blocks_per_round;
+    const int stride = step * TileView::block_stride(tile);
+    const int first = lists.blocks_before(tile, slice, a) + share;
+    const EntryBlock* at = lists.first_block(tile, a) + first * TileView::block_stride(tile);
     int left = lists.blocks_through(tile, slice, a) - first;
+    EntryBlock next{};
     if (on_gpu && left > 0) next = *at;
-    for (; left > 0; --left, at += stride) {
+    LaneSums sums;
+    for (; left > 0; left -= step, at += stride) {
       const EntryBlock fetched = next;
-      if (on_gpu && left > 1) next = at[stride];  // asked for early, to hide its latency
+      if (on_gpu && left > step) next = at[stride];  // asked for early, to hide its latency
+      const Entry* const entries = on_gpu ? fetched.entry : reinterpret_cast<const Entry*>(at);
+      const LaneSums before = sums;
+      Lanes closest(1e30F);
       TESSERA_UNROLL
-      for (int e = 0; e < EntryBlock::size; e += pack_width<Real>)
-        add_pairs((on_gpu ? fetched : *at).entry + e);
+      for (int e = 0; e < entries_per_round; e += pack_width<Real>)
+        add_pairs(centre, entries + e, staged, sums, closest);
+      if (mixed && any_lane(closest < doubt)) {
+        sums = before;
+        add_exactly(tile, slice, i, reinterpret_cast<const Entry*>(at), total);
+      }
     }
-    return sums;
+    total.add_lanes(sums);
+  }
+
+  // One entry for each lane. Lowers `closest` to the least distance in r^2 from a cutoff.
+  KOKKOS_FORCEINLINE_FUNCTION void add_pairs(const Centre& centre, const Entry* entries,
+                                             const Staged& staged, LaneSums& sums,
+                                             Lanes& closest) const {
+    const PairTable<Real>& table = tables.in<Real>();
+    const auto slot = [&](int lane) { return special ? entries[lane] & slot_mask : entries[lane]; };
+    const Quad<Lanes> other = staged.get(slot);
+    auto c = table.uniform.template as<Lanes>();
+    if constexpr (typed) {
+      const auto row = [&](int lane) { return centre.coefficients + staged.type(slot(lane)); };
+      const Quad<Lanes> first_four = gather_quads<Real>(row);
+      c.repulsion = first_four.vec[0];
+      c.attraction = first_four.vec[1];
+      if (!on_gpu || !tables.one_cutoff) {
+        c.cutoff2 = first_four.vec[2];
+        c.coulomb_cutoff2 = first_four.fourth;
+      }
+      c.energy_shift = make_pack<Real>([&](int lane) { return row(lane)->energy_shift; });
+    }
+    Lanes charges = centre.charge * other.fourth;
+    Lanes weight(1);
+    if constexpr (special) {
+      weight =
+          make_pack<Real>([&](int lane) { return table.lj_weight[entries[lane] >> slot_bits]; });
+      charges *= make_pack<Real>(
+          [&](int lane) { return table.coulomb_weight[entries[lane] >> slot_bits]; });
+    }
+    const Vec<Lanes> separation = centre.position - other.vec;
+    const Lanes r2 = norm2(separation);
+    closest = smaller(closest, magnitude(r2 - c.cutoff2));
+    if constexpr (Potential::charged) closest = smaller(closest, magnitude(r2 - c.coulomb_cutoff2));
+    sums.add(separation, Potential::evaluate(r2, c, charges, weight));
+  }
+
+  // One round of entries in double, from the atoms' own positions.
+  KOKKOS_INLINE_FUNCTION void add_exactly(const Tile& tile, int slice, int i, const Entry* entries,
+                                          Sums& sums) const {
+    const DeviceFields& atoms = pass.step.atoms;
+    TESSERA_KEEP_ROLLED
+    for (int e = 0; e < entries_per_round && (entries[e] & slot_mask) < tile.slots(slice); ++e) {
+      const int j = lists.candidate(tile, slice, entries[e] & slot_mask);
+      const Vec3 separation = atoms.x.vec(i) - atoms.x.vec(j);
+      sums.add(separation,
+               tables.terms<Potential, double>(norm2(separation), atoms.type(i), atoms.type(j),
+                                               Potential::charged ? atoms.q(i) * atoms.q(j) : 0,
+                                               entries[e] >> slot_bits));
+    }
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void merge_shares(const Team& team, int share, Vec3* forces,
+                                                Sums& sums) const {
+    team.team_barrier();
+    if (share > 0) forces[team.team_rank() - tile_atoms] = sums.force();
+    team.team_barrier();
+    for (int other = 1; share == 0 && other < threads_per_atom; ++other)
+      sums.add({}, forces[team.team_rank() + (other - 1) * tile_atoms], 0, 0);
   }
 };
 

@@ -1,8 +1,12 @@
+#include "core/error.hpp"
 #include "force/tile_kernel.hpp"
 #include "force/traversal.hpp"
 
 namespace tessera {
 namespace {
+
+// A GPU team may have 48 KB of scratch, of which Kokkos keeps some for itself.
+constexpr int gpu_scratch_bytes = 46'000;
 
 TallyTotals add_up(const Array<TallyTotals>& parts, int count) {
   return reduce<tally_parts>(
@@ -11,52 +15,82 @@ TallyTotals add_up(const Array<TallyTotals>& parts, int count) {
       });
 }
 
+// Calls visit(the TileKernel for this model and pass, still empty).
+template <class Visit>
+void with_kernel(const PairModel& model, const ForcePass& pass, const Visit& visit) {
+  with_variant(model, pass, [&](auto variant) {
+    using Chosen = decltype(variant);
+    if (model.variety == Variety::uniform) {
+      visit(TileKernel<Chosen, Variety::uniform>{});
+    } else if (model.variety == Variety::typed) {
+      visit(TileKernel<Chosen, Variety::typed>{});
+    } else {
+      visit(TileKernel<Chosen, Variety::typed_and_special>{});
+    }
+    return TallyTotals{};
+  });
+}
+
 class TileTraversal : public Traversal {
  public:
   bool is_fusing() const override { return true; }
 
   std::int64_t build(const Neighborhood& near, const PairModel& model) override {
+    choose_shape(near.atoms.owned, model);
     lists_.build(near.cells, near.filter, near.atoms.owned, near.halo.first_remote(near.atoms),
-                 near.density, slot_bytes<double>(model.settings.is_charged(), model.variety));
+                 near.density, shape_);
     make_room(tile_totals_, "tessera::force::tile_totals", lists_.count());
     return lists_.pairs_in_radius();
   }
 
-  TallyTotals compute(const Neighborhood& /*near*/, const PairModel& model,
+  TallyTotals compute(const Neighborhood& near, const PairModel& model,
                       const ForcePass& pass) override {
     if (lists_.count() == 0) return {};
-    with_potential(model.settings.style, [&]<class Potential>(Potential) {
-      if (model.variety == Variety::uniform) {
-        launch<Potential, Variety::uniform>(model.table, pass);
-      } else if (model.variety == Variety::typed) {
-        launch<Potential, Variety::typed>(model.table, pass);
-      } else {
-        launch<Potential, Variety::typed_and_special>(model.table, pass);
-      }
+    const auto float_range = static_cast<float>(6 * near.filter.radius);
+    with_kernel(model, pass, [&](auto kernel) {
+      constexpr bool tallied = decltype(kernel)::Sums::size > 3;
+      const int threads_per_atom = tallied ? 1 : threads_per_atom_;
+      kernel = {lists_.view(), model.tables,     pass,       tile_totals_, lists_.most_slots() + 1,
+                shape_.atoms,  threads_per_atom, float_range};
+      // Either way 64 registers a thread, or 128 with tallies.
+      Kokkos::parallel_for(
+          tallied ? "tessera::force::tile_tallied" : "tessera::force::tile",
+          teams < tallied ? most_tile_atoms : 1024,
+          tallied ? 2
+                  : 1 > (lists_.count(), shape_.atoms * threads_per_atom, kernel.scratch_bytes()),
+          kernel);
     });
     return pass.tally == TallyLevel::none ? TallyTotals{} : add_up(tile_totals_, lists_.count());
   }
 
- private:
-  template <class Potential, Variety Kind, class Real>
-  void launch(const PairTable<Real>& table, const ForcePass& pass) const {
-    if (pass.tally == TallyLevel::none) {
-      const TileKernel<Potential, Real, Kind, false> kernel{lists_.view(), table, pass,
-                                                            tile_totals_, lists_.most_slots() + 1};
-      Kokkos::parallel_for(
-          "tessera::force::tile",
-          teams<most_tile_atoms, 4>(lists_.count(), lists_.tile_atoms(), kernel.scratch_bytes()),
-          kernel);
-    } else {
-      const TileKernel<Potential, Real, Kind, true> kernel{lists_.view(), table, pass, tile_totals_,
-                                                           lists_.most_slots() + 1};
-      Kokkos::parallel_for(
-          "tessera::force::tile_tallied",
-          teams<most_tile_atoms, 2>(lists_.count(), lists_.tile_atoms(), kernel.scratch_bytes()),
-          kernel);
-    }
+  std::string shape() const override {
+    return fmt::format(" (up to {} atoms a tile{})", shape_.atoms,
+                       on_gpu ? fmt::format(", {} thread(s) an atom", threads_per_atom_) : "");
   }
 
+ private:
+  // Large tiles stage the fewest candidates for each atom; small ones share a small system out.
+  void choose_shape(int atoms, const PairModel& model) {
+    const int atoms_per_processor = atoms / processors();
+    shape_.atoms = most_tile_atoms;
+    while (shape_.atoms > 64 && processors() > 1 &&
+           atoms_per_processor < (on_gpu ? 3 : 8) * shape_.atoms)
+      shape_.atoms /= 2;
+    threads_per_atom_ = !on_gpu || atoms_per_processor > 600 ? 1
+                        : atoms_per_processor > 300          ? 2
+                                                             : 4;
+    shape_.atoms = knob("TILE", shape_.atoms);
+    threads_per_atom_ = knob("LANES", threads_per_atom_);
+    with_kernel(model, {}, [&](auto kernel) {
+      using Kernel = decltype(kernel);
+      shape_.slot_limit =
+          on_gpu ? knob("SCRATCH", gpu_scratch_bytes) / Kernel::Staged::slot_bytes - 1 : slot_mask;
+      shape_.entries_per_round = Kernel::entries_per_round;
+    });
+  }
+
+  TileShape shape_{};
+  int threads_per_atom_ = 1;
   TileLists lists_;
   Array<TallyTotals> tile_totals_;
 };

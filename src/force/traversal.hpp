@@ -5,6 +5,7 @@
 
 #include "comm/halo.hpp"
 #include "force/force_field.hpp"
+#include "force/method.hpp"
 #include "force/pair_sums.hpp"
 #include "neighbor/cells.hpp"
 #include "neighbor/pair_filter.hpp"
@@ -15,7 +16,8 @@ namespace tessera {
 struct PairModel {
   PairSettings settings;
   Variety variety = Variety::uniform;
-  PairTable<double> table;
+  PairTables tables;
+  bool mixed = false;    // pair arithmetic is in float
   int frozen_group = 0;  // of spheres, which count as infinitely heavy
 };
 
@@ -26,6 +28,7 @@ struct Neighborhood {
   Halo& halo;
   const CellOrder& cells;
   const PairFilter& filter;
+  Bounds extent;  // of the owned atoms
   double density;
   double halo_width;
 };
@@ -40,9 +43,73 @@ class Traversal {
                               const ForcePass& pass) = 0;
   // Whether compute() takes Output::step, and parts other than Part::all.
   virtual bool is_fusing() const { return false; }
+  // Puts what it remembers of each pair into the atoms' fields, from where build() takes it.
+  virtual void save_history(const Neighborhood& /*near*/) {}
+
+  // For the log: the shape that build() chose, and figures on the work done since the last call.
+  virtual std::string shape() const { return {}; }
+  virtual std::string take_report(const Communicator& /*comm*/) { return {}; }
+};
+
+// Calls launch(Variant<...>), in which the run's choices are types and constants.
+template <class PotentialType, class RealType, bool IsTallied>
+struct Variant {
+  using Potential = PotentialType;
+  using Real = RealType;
+  static constexpr bool tallied = IsTallied;
+};
+
+template <class Launch>
+TallyTotals with_variant(const PairModel& model, const ForcePass& pass, const Launch& launch) {
+  TallyTotals totals{};
+  with_potential(model.settings.style, [&](auto potential) {
+    using Potential = decltype(potential);
+    if (pass.tally == TallyLevel::none) {
+      totals = model.mixed ? launch(Variant<Potential, float, false>{})
+                           : launch(Variant<Potential, double, false>{});
+    } else {
+      totals = model.mixed ? launch(Variant<Potential, float, true>{})
+                           : launch(Variant<Potential, double, true>{});
+    }
+  });
+  return totals;
+}
+
+// Per-atom sums for traversals that visit a pair once, and so add to both its atoms.
+class SharedSums {
+ public:
+  using Column = DeviceColumn<double, 0>;
+
+  template <bool Tallied>
+  const Column& cleared(const DeviceAtoms& atoms) {
+    Column& column = columns_[Tallied ? 1 : 0];
+    if (column.view.extent_int(0) < atoms.capacity())
+      column.allocate("pair_sums", atoms.capacity(), PairSums<double, Tallied>::size);
+    Kokkos::deep_copy(Exec(), column.view, 0.0);
+    return column;
+  }
+
+  template <bool Tallied>
+  TallyTotals keep(int owned, const ForcePass& pass) const {
+    return sum_by_atom<Tallied>("tessera::force::keep_sums", owned, pass,
+                                Read{columns_[Tallied ? 1 : 0]});
+  }
+
+  struct Read {
+    Column column;
+    template <class Sums>
+    KOKKOS_INLINE_FUNCTION void operator()(int i, Sums& sums) const {
+      for (int k = 0; k < Sums::size; ++k) sums.value[k] = column(i, k);
+    }
+  };
+
+ private:
+  Column columns_[2];
 };
 
 std::unique_ptr<Traversal> make_tile_traversal();
+std::unique_ptr<Traversal> make_list_traversal(Algorithm algorithm);
+std::unique_ptr<Traversal> make_cell_pair_traversal(bool keeps_order, Schedule schedule);
 std::unique_ptr<Traversal> make_contact_traversal();
 
 }  // namespace tessera

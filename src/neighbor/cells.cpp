@@ -7,6 +7,37 @@ double density_for(double neighbors, double radius, int dimension) {
          (dimension == 3 ? 4 * pi / 3 * radius * radius * radius : pi * radius * radius);
 }
 
+namespace {
+
+// Lays out the axes from `first` on, with cells as narrow as asked for or as the budget allows.
+Vec3 fit_axes(Grid& grid, int first, const Bounds& owned, double radius, int cells_per_radius,
+              int dimension, double budget) {
+  Vec3 cells{1, 1, 1};
+  for (double least = radius * (1 + 1e-6) / cells_per_radius;; least *= 1.1) {
+    for (int d = first; d < 3; ++d) {
+      const double extent = owned.hi[d] - owned.lo[d];
+      const double inner = d < dimension ? greater(std::floor(extent / least), 1.0) : 1;
+      grid.width[d] = greater(extent / inner, least);
+      grid.inverse_width[d] = 1 / grid.width[d];
+      grid.margin[d] =
+          d < dimension ? static_cast<int>(std::ceil(radius * (1 + 1e-7) / grid.width[d])) : 0;
+      grid.origin[d] = owned.lo[d] - grid.margin[d] * grid.width[d];
+      cells[d] = inner + 2 * grid.margin[d];
+    }
+    if (cells[0] * cells[1] * cells[2] <= budget) return cells;
+  }
+}
+
+}  // namespace
+
+Grid Grid::of_wide_cells(const Bounds& owned, double radius, int dimension, int atoms) {
+  Grid grid;
+  if (owned.lo[0] <= owned.hi[0])
+    grid.cells =
+        fit_axes(grid, 0, owned, radius, 1, dimension, lesser(atoms + 512.0, 1e8)).as<int>();
+  return grid;
+}
+
 Grid Grid::choose(const Bounds& owned, double radius, double density, int dimension, int atoms) {
   Grid grid;
   if (!(owned.lo[0] <= owned.hi[0])) return grid;
@@ -14,20 +45,9 @@ Grid Grid::choose(const Bounds& owned, double radius, double density, int dimens
   const double budget = lesser(4.0 * atoms + 4096, 1e9);
   // Narrow rows fit the search sphere better, but each row costs about as much as ten candidates.
   const double neighbors = density / density_for(1, radius, dimension);
-  const int rows_per_radius = neighbors > 300 ? 3 : neighbors > 30 ? 2 : 1;
+  const int rows_per_radius = knob("ROWS", neighbors > 300 ? 3 : neighbors > 30 ? 2 : 1);
 
-  Vec3 cells{};
-  for (double least = radius * (1 + 1e-6) / rows_per_radius;
-       cells[1] * cells[2] == 0 || cells[1] * cells[2] > budget; least *= 1.1) {
-    for (int d = 1; d < 3; ++d) {
-      const double inner = d < dimension ? greater(std::floor(extent[d] / least), 1.0) : 1;
-      grid.width[d] = greater(extent[d] / inner, least);
-      grid.margin[d] =
-          d < dimension ? static_cast<int>(std::ceil(radius * (1 + 1e-7) / grid.width[d])) : 0;
-      grid.origin[d] = owned.lo[d] - grid.margin[d] * grid.width[d];
-      cells[d] = inner + 2 * grid.margin[d];
-    }
-  }
+  Vec3 cells = fit_axes(grid, 1, owned, radius, rows_per_radius, dimension, budget);
   constexpr double atoms_per_cell = 1.5;
   const double length = extent[0] + 2 * radius * (1 + 1e-6);
   const double atoms_per_row =
@@ -37,7 +57,7 @@ Grid Grid::choose(const Bounds& owned, double radius, double density, int dimens
   grid.width[0] = length / cells[0];
   grid.origin[0] = owned.lo[0] - radius * (1 + 1e-6);
   grid.cells = cells.as<int>();
-  for (int d = 0; d < 3; ++d) grid.inverse_width[d] = 1 / grid.width[d];
+  grid.inverse_width[0] = 1 / grid.width[0];
   return grid;
 }
 

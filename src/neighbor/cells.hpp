@@ -19,6 +19,8 @@ struct Grid {
                   // ghosts
 
   static Grid choose(const Bounds& owned, double radius, double density, int dimension, int atoms);
+  // Cells at least `radius` wide along every axis, and not many more of them than atoms.
+  static Grid of_wide_cells(const Bounds& owned, double radius, int dimension, int atoms);
 
   KOKKOS_INLINE_FUNCTION int count() const { return cells[0] * cells[1] * cells[2]; }
   KOKKOS_INLINE_FUNCTION double coordinate(int axis, double x) const {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/simd.hpp"
+#include "core/sieve.hpp"
 #include "neighbor/tile_lists.hpp"
 
 namespace tessera {
@@ -10,6 +10,8 @@ namespace tessera {
 // Gathers a block in registers and stores it whole, as a GPU needs.
 class BlockWriter {
  public:
+  static constexpr int spare_blocks = 0;
+
   KOKKOS_INLINE_FUNCTION BlockWriter(EntryBlock* first, int stride, int used, int room)
       : first_(first), stride_(stride), room_(room), count_(used * EntryBlock::size) {}
 
@@ -22,15 +24,16 @@ class BlockWriter {
   KOKKOS_FORCEINLINE_FUNCTION void add_each(int first_slot, unsigned hits) {
     for (; hits != 0; hits &= hits - 1) add(first_slot + lowest_bit(hits));
   }
-  KOKKOS_INLINE_FUNCTION void pad(int slot) {
-    while (count_ % EntryBlock::size != 0) add(slot);
+  KOKKOS_INLINE_FUNCTION void pad(int slot, int multiple) {
+    while ((count_ & (multiple - 1)) != 0) add(slot);
   }
+  KOKKOS_FORCEINLINE_FUNCTION int count() const { return static_cast<int>(count_); }
   KOKKOS_FORCEINLINE_FUNCTION int blocks() const {
     return static_cast<int>(count_ / EntryBlock::size);
   }
 
  private:
-  struct alignas(16) Bits {
+  struct __attribute__((aligned(16), may_alias)) Bits {
     std::uint64_t low;
     std::uint64_t high;
   };
@@ -41,49 +44,39 @@ class BlockWriter {
   unsigned count_;
 };
 
-// Turns eight hits at a time into entries by table look-up, since a CPU would mispredict the end of
-// every loop over bits. It writes up to a block past the list's end.
+// Writes entries where they belong, without a loop over bits, as a CPU needs. It may write up to
+// `spare_blocks` past the list's end.
 class RunWriter {
  public:
+  static constexpr int spare_blocks = 2;
+
   RunWriter(EntryBlock* first, int /*stride*/, int used, int room)
       : entries_(reinterpret_cast<Entry*>(first)),
-        last_start_((room - 1) * EntryBlock::size),
+        last_start_((room - spare_blocks) * EntryBlock::size),
         count_(used * EntryBlock::size) {}
 
-  void add(int entry) { add_eight(entry, 1); }
+  void add(int entry) {
+    if (count_ <= last_start_) entries_[count_] = entry;
+    ++count_;
+  }
   void add_each(int first_slot, unsigned hits) {
-    for (int k = 0; k < sieve_width; k += 8) add_eight(first_slot + k, hits >> k & 0xff);
+    if (count_ <= last_start_) write_set_bits(entries_ + count_, first_slot, hits);
+    count_ += bit_count(hits);
   }
-  void pad(int slot) {
-    if (count_ <= last_start_) std::fill_n(entries_ + count_, EntryBlock::size, slot);
-    count_ = divide_up(count_, EntryBlock::size) * EntryBlock::size;
+  void pad(int slot, int multiple) {
+    if (count_ <= last_start_)
+      std::fill_n(entries_ + count_, spare_blocks * EntryBlock::size, slot);
+    count_ = (count_ + multiple - 1) & -multiple;
   }
+  int count() const { return count_; }
   int blocks() const { return count_ / EntryBlock::size; }
 
  private:
-  static constexpr auto set_bits = [] {
-    std::array<EntryBlock, 256> table{};
-    for (int hits = 0; hits < 256; ++hits) {
-      for (int bit = 0, found = 0; bit < 8; ++bit) {
-        if ((hits >> bit & 1) != 0) table[hits].entry[found++] = bit;
-      }
-    }
-    return table;
-  }();
-
-  void add_eight(int first_slot, unsigned hits) {
-    EntryBlock block = set_bits[hits];
-    for (Entry& entry : block.entry) entry += first_slot;
-    if (count_ <= last_start_) std::memcpy(entries_ + count_, &block, sizeof block);
-    count_ += bit_count(hits);
-  }
-
   Entry* entries_;
   int last_start_;
   int count_;
 };
 
 using ListWriter = std::conditional_t<on_gpu, BlockWriter, RunWriter>;
-constexpr int spare_blocks = on_gpu ? 0 : 1;
 
 }  // namespace tessera

@@ -15,49 +15,50 @@ struct PairFilter {
   Box box;
   double radius = 0;  // the largest list radius
   double skin = 0;
-  bool by_size = false;   // spheres: the list radius is the sum of their radii and the skin
-  int type_stride = 0;    // 0 if every pair of types has the same list radius
-  Array<double> radius2;  // by pair of types; negative where excluded
+  bool by_size = false;       // spheres: the list radius is the sum of their radii and the skin
+  int type_stride = 0;        // 0 if every pair of types has the same list radius
+  Array<double> radius2;      // by pair of types; negative where excluded
+  bool meets_images = false;  // the list radius is more than half the box
   int exclusion_count = 0;
   Exclusion exclusions[limits::exclusions];
   int special_depth = 0;          // how many bonds apart pairs can be special
   unsigned dropped_specials = 0;  // bit n: pairs n bonds apart have no interaction
   unsigned plain_specials = 0;    // bit n: pairs n bonds apart interact in full
 
-  // Whether anything but the distance from `radius` matters.
-  bool is_selective() const {
-    return by_size || type_stride > 0 || exclusion_count > 0 || special_depth > 0;
+  // Whether admits() looks at anything but the distance from `radius`.
+  bool is_selective() const { return by_size || type_stride > 0 || exclusion_count > 0; }
+
+  // Whether owned atom i lists atom j, bonds aside.
+  KOKKOS_INLINE_FUNCTION bool admits(int i, int j, double r2) const {
+    if (r2 > (by_size ? square(atoms.radius(i) + atoms.radius(j) + skin) : square(radius)))
+      return false;
+    if (type_stride > 0 && r2 > radius2(atoms.type(i) * type_stride + atoms.type(j))) return false;
+    for (int k = 0; k < exclusion_count; ++k) {
+      if (excludes(exclusions[k], i, j)) return false;
+    }
+    return true;
   }
 
   // `unlisted`, or the number of bonds between owned atom i and atom j: 0 for an ordinary pair.
-  KOKKOS_INLINE_FUNCTION int classify(int i, int j) const {
-    const Vec3 separation = atoms.x.vec(i) - atoms.x.vec(j);
-    const double limit2 =
-        by_size ? square(atoms.radius(i) + atoms.radius(j) + skin) : square(radius);
-    if (norm2(separation) > limit2) return unlisted;
-    if (type_stride > 0 && norm2(separation) > radius2(atoms.type(i) * type_stride + atoms.type(j)))
-      return unlisted;
-    return relation(i, j, separation);
-  }
-
-  // As classify(), without the test of distance.
-  KOKKOS_INLINE_FUNCTION int relation(int i, int j, const Vec3& separation) const {
-    if (type_stride > 0 && radius2(atoms.type(i) * type_stride + atoms.type(j)) < 0)
-      return unlisted;
-    for (int k = 0; k < exclusion_count; ++k) {
-      if (excludes(exclusions[k], i, j)) return unlisted;
-    }
+  KOKKOS_INLINE_FUNCTION int bonds_between(int i, int j) const {
     if (special_depth == 0) return 0;
     const Id partner = atoms.id(j);
-    for (int k = 0; k < atoms.special.width && atoms.special(i, k) != 0; ++k) {
-      if (atoms.special(i, k) >> 2 != partner) continue;
-      // Any other image of the partner is an ordinary neighbour.
+    Id found = 0;
+    for (int k = 0; k < atoms.special.width; ++k)
+      found |= atoms.special(i, k) >> 2 == partner ? atoms.special(i, k) : 0;
+    const int bonds_apart = static_cast<int>(found & 3);
+    // Any but the closest image of the partner is an ordinary neighbour.
+    if (meets_images && bonds_apart != 0) {
+      const Vec3 separation = atoms.x.vec(i) - atoms.x.vec(j);
       if (norm2(box.minimum_image(separation) - separation) > 0) return 0;
-      const int bonds_apart = static_cast<int>(atoms.special(i, k) & 3);
-      if ((plain_specials >> bonds_apart & 1U) != 0) return 0;
-      return (dropped_specials >> bonds_apart & 1U) != 0 ? unlisted : bonds_apart;
     }
-    return 0;
+    const int kept = (plain_specials >> bonds_apart & 1U) != 0 ? 0 : bonds_apart;
+    return (dropped_specials >> bonds_apart & 1U) != 0 ? unlisted : kept;
+  }
+
+  // Both of the above. An `r2` of 0 leaves out the test of distance.
+  KOKKOS_INLINE_FUNCTION int classify(int i, int j, double r2) const {
+    return admits(i, j, r2) ? bonds_between(i, j) : unlisted;
   }
 
  private:

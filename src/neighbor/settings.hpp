@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -26,6 +27,10 @@ struct Exclusion {
 
   bool operator==(const Exclusion&) const = default;
 };
+
+// How cell-pair tasks are shared out among teams.
+enum class Schedule { counter, steal, colour };
+inline constexpr std::array<std::string_view, 3> schedule_names = {"counter", "steal", "colour"};
 
 // The commands neighbor, neigh_modify, special_bonds, comm_modify and processors.
 struct NeighborSettings {

@@ -5,9 +5,6 @@
 namespace tessera {
 namespace {
 
-// A GPU team may have 48 KB of scratch, of which Kokkos keeps some for itself.
-constexpr int gpu_scratch_bytes = 46'000;
-
 // Pencils about as wide as a tile is long keep the candidates few.
 Pencils choose_pencils(const Grid& grid, int tile_atoms, double density, int dimension) {
   const double edge = std::pow(tile_atoms / density, 1.0 / dimension);
@@ -44,24 +41,22 @@ int cut_pencils(const CellOrder& cells, const Pencils& pencils, int tile_atoms,
 
 template <class Search>
 void launch(const Search& search, int tiles, int tile_atoms) {
-  Kokkos::parallel_for(
-      "tessera::neighbor::search_tiles",
-      teams<most_tile_atoms, 4>(tiles, tile_atoms, Search::scratch_bytes(search.slot_limit)),
-      search);
+  Kokkos::parallel_for("tessera::neighbor::search_tiles",
+                       teams<most_tile_atoms, 4>(tiles, tile_atoms, search.scratch_bytes()),
+                       search);
 }
 
 }  // namespace
 
 void TileLists::build(const CellOrder& cells, const PairFilter& filter, int owned, int first_remote,
-                      double density, int slot_bytes) {
+                      double density, const TileShape& shape) {
   const ProfileRegion region("tessera::neighbor::tile_lists");
-  const Pencils pencils = choose_pencils(cells.grid, tile_atoms_, density, filter.box.dimension);
+  const Pencils pencils = choose_pencils(cells.grid, shape.atoms, density, filter.box.dimension);
   make_room(view_.tiles, "tessera::neighbor::tiles",
-            owned / tile_atoms_ + lesser(owned, pencils.across[1] * pencils.across[2]));
+            owned / shape.atoms + lesser(owned, pencils.across[1] * pencils.across[2]));
   make_room(counters_, "tessera::neighbor::tile_counters", tile_counters);
-  count_ = owned == 0 ? 0 : cut_pencils(cells, pencils, tile_atoms_, view_.tiles);
+  count_ = owned == 0 ? 0 : cut_pencils(cells, pencils, shape.atoms, view_.tiles);
   pairs_ = 0;
-  const int slot_limit = on_gpu ? gpu_scratch_bytes / greater(slot_bytes, 14) - 1 : slot_mask;
 
   while (count_ > 0) {
     const auto counters = counters_;
@@ -69,13 +64,13 @@ void TileLists::build(const CellOrder& cells, const PairFilter& filter, int owne
         "tessera::neighbor::clear_counters", range(tile_counters),
         KOKKOS_LAMBDA(int k) { counters(k) = 0; });
     if (filter.is_selective()) {
-      launch(TileSearch<true>{cells, filter, view_, pencils, counters, slot_limit, blocks_guess_,
+      launch(TileSearch<true>{cells, filter, view_, pencils, counters, shape, blocks_guess_,
                               first_remote},
-             count_, tile_atoms_);
+             count_, shape.atoms);
     } else {
-      launch(TileSearch<false>{cells, filter, view_, pencils, counters, slot_limit, blocks_guess_,
+      launch(TileSearch<false>{cells, filter, view_, pencils, counters, shape, blocks_guess_,
                                first_remote},
-             count_, tile_atoms_);
+             count_, shape.atoms);
     }
     const std::vector<std::int64_t> found = download(counters, tile_counters);
     if (found[table_used] > static_cast<std::int64_t>(view_.table.extent(0))) {
@@ -83,11 +78,12 @@ void TileLists::build(const CellOrder& cells, const PairFilter& filter, int owne
       continue;
     }
     most_slots_ = static_cast<int>(found[largest_slots]);
-    most_blocks_ = static_cast<int>(found[largest_blocks]);
     pairs_ = found[pairs_found];
     // Room for the longest list everywhere, unless that is far above the mean.
-    const auto generous = static_cast<int>(2 * pairs_ / owned / EntryBlock::size + 2);
-    const int last_guess = std::exchange(blocks_guess_, clamp(most_blocks_, 1, generous));
+    const auto generous =
+        static_cast<int>(2 * pairs_ / owned / EntryBlock::size + 2 + ListWriter::spare_blocks);
+    const int last_guess =
+        std::exchange(blocks_guess_, clamp(static_cast<int>(found[largest_blocks]), 1, generous));
     if (found[blocks_used] <= static_cast<std::int64_t>(view_.blocks.extent(0))) break;
     make_room(
         view_.blocks, "tessera::neighbor::tile_blocks",

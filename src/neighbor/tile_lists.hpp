@@ -12,7 +12,7 @@
 
 namespace tessera {
 
-constexpr int most_tile_atoms = on_gpu ? 256 : 512;
+constexpr int most_tile_atoms = on_gpu ? 256 : 1024;
 
 // A slot in the low bits, and in the top two the number of bonds between the atoms.
 using Entry = std::uint16_t;
@@ -36,9 +36,18 @@ struct Tile {
   int blocks_per_atom;  // the room each has
   bool needs_remote_ghosts;
 
-  KOKKOS_INLINE_FUNCTION int slots(int slice) const {
-    return (candidates - slice + slices - 1) / slices;
+  // How many of the first `count` candidates are dealt to `slice`.
+  KOKKOS_INLINE_FUNCTION int slots_below(int slice, int count) const {
+    return slices == 1 ? count : (count - slice + slices - 1) / slices;
   }
+  KOKKOS_INLINE_FUNCTION int slots(int slice) const { return slots_below(slice, candidates); }
+};
+
+// What the force kernel asks of the lists.
+struct TileShape {
+  int atoms;
+  int slot_limit;
+  int entries_per_round;  // lists are padded to a multiple; a power of two, and at least a block
 };
 
 struct TileView {
@@ -67,42 +76,24 @@ struct TileView {
   KOKKOS_FORCEINLINE_FUNCTION static int block_stride(const Tile& tile) {
     return on_gpu ? tile.atoms : 1;
   }
-
-  // Walks a list without staging: visit(j) for each neighbour j of the tile's atom a.
-  template <class Visit>
-  KOKKOS_INLINE_FUNCTION void for_each_neighbor(const Tile& tile, int a, const Visit& visit) const {
-    for (int slice = 0, k = 0; slice < tile.slices; ++slice) {
-      const int slots = tile.slots(slice);
-      for (const int end = blocks_through(tile, slice, a); k < end; ++k) {
-        const Entry* entries = first_block(tile, a)[k * block_stride(tile)].entry;
-        for (int e = 0; e < EntryBlock::size && (entries[e] & slot_mask) < slots; ++e)
-          visit(candidate(tile, slice, entries[e] & slot_mask));
-      }
-    }
-  }
 };
 
 class TileLists {
  public:
-  // The atoms must be stored in cell order. `slot_bytes` is the scratch that the force kernel needs
-  // for one candidate.
+  // The atoms must be stored in cell order.
   void build(const CellOrder& cells, const PairFilter& filter, int owned, int first_remote,
-             double density, int slot_bytes);
+             double density, const TileShape& shape);
 
   const TileView& view() const { return view_; }
   int count() const { return count_; }
-  int tile_atoms() const { return tile_atoms_; }
   int most_slots() const { return most_slots_; }
-  int longest_list() const { return most_blocks_ * EntryBlock::size; }
   std::int64_t pairs_in_radius() const { return pairs_; }  // each counted from both sides
 
  private:
   TileView view_;
   Array<std::int64_t> counters_;
   int count_ = 0;
-  int tile_atoms_ = most_tile_atoms;
   int most_slots_ = 0;
-  int most_blocks_ = 0;
   int blocks_guess_ = 1;
   std::int64_t pairs_ = 0;
 };

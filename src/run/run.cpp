@@ -150,7 +150,8 @@ void Run::finish(bool with_summary) {
   simulation_.log.write(fmt::format("Loop time of {:g} on {} procs for {} steps with {} atoms\n\n",
                                     record.seconds, model.comm.size(), record.steps,
                                     model.atom_count));
-  if (with_summary && record.steps > 0) simulation_.log.write(run_summary(model, record));
+  const std::string report = engine.take_report();
+  if (with_summary && record.steps > 0) simulation_.log.write(run_summary(model, record) + report);
   if (stopped_ || model.comm.any(StopRequest::is_raised()))
     fail("a signal stopped the run at step {}; all output up to there is complete", clock_.step);
 }

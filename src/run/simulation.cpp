@@ -54,6 +54,7 @@ double Simulation::potential_energy() {
 }
 
 void Simulation::save_restart(const std::string& path) {
+  engine.save_history();
   FixStates states = stored_fixes;
   for (const auto& each : fixes) {
     if (!each->state().empty()) states[each->style + ' ' + each->id] = each->state();

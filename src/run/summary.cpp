@@ -76,6 +76,8 @@ std::string run_summary(const Model& model, const RunRecord& record) {
   text += fmt::format("Ave neighs/atom = {:g}\nNeighbor list builds = {}\nDangerous builds = {}\n",
                       pairs / greater(static_cast<double>(model.atom_count), 1.0),
                       statistics.rebuilds, statistics.late_rebuilds);
+  if (statistics.skin != model.neighbor.skin)
+    text += fmt::format("Tuned skin = {:.3g}\n", statistics.skin);
   if (statistics.late_rebuilds > 0) {
     text += fmt::format(
         "WARNING: {} of {} rebuilds came late, so pairs may have been missed; 'neigh_modify check "

@@ -11,6 +11,7 @@ namespace tessera {
 template <class T, int FixedWidth>
 struct DeviceColumn {
   using Element = T;
+  using Value = std::conditional_t<std::is_floating_point_v<T>, double, T>;
   using View = Kokkos::View<
       std::conditional_t<FixedWidth == 0, T**, T * [FixedWidth == 0 ? 1 : FixedWidth]>>;
   View view;
@@ -18,10 +19,10 @@ struct DeviceColumn {
 
   KOKKOS_INLINE_FUNCTION explicit operator bool() const { return width > 0; }
   KOKKOS_FORCEINLINE_FUNCTION T& operator()(int i, int k = 0) const { return view(i, k); }
-  KOKKOS_FORCEINLINE_FUNCTION Vec<T> vec(int i) const {
+  KOKKOS_FORCEINLINE_FUNCTION Vec<Value> vec(int i) const {
     return {view(i, 0), view(i, 1), view(i, 2)};
   }
-  KOKKOS_FORCEINLINE_FUNCTION void set(int i, const Vec<T>& value) const {
+  KOKKOS_FORCEINLINE_FUNCTION void set(int i, const Vec<Value>& value) const {
     for (int d = 0; d < 3; ++d) view(i, d) = value[d];
   }
 
@@ -39,9 +40,9 @@ struct DeviceColumn {
   }
 };
 
-using Vectors = DeviceColumn<double, 3>;
+using Vectors = DeviceColumn<Stored, 3>;
 
-struct DeviceFields : Fields<DeviceColumn> {
+struct DeviceFields : Fields<DeviceColumn, Stored> {
   Array<double> type_mass;
 
   KOKKOS_FORCEINLINE_FUNCTION double mass(int i) const {

@@ -10,9 +10,9 @@
 // name, element type, elements per atom (0: chosen at run time). Eight-byte types come first, so a
 // packed record needs no padding inside.
 #define TESSERA_FIELDS(FIELD)                                                        \
-  FIELD(x, double, 3)                                                                \
-  FIELD(v, double, 3)                                                                \
-  FIELD(f, double, 3)                                                                \
+  FIELD(x, Real, 3)                                                                  \
+  FIELD(v, Real, 3)                                                                  \
+  FIELD(f, Real, 3)                                                                  \
   FIELD(q, double, 1)                                                                \
   FIELD(radius, double, 1)                                                           \
   FIELD(rmass, double, 1)                                                            \
@@ -63,10 +63,8 @@ constexpr FieldSet all_fields = ~0U;
 // What an atom takes along when it moves; the rest is recomputed wherever it lands.
 constexpr FieldSet state_fields = all_fields & ~field_set(Field::f, Field::torque, Field::tally);
 
-constexpr FieldSet history_fields = field_set(Field::contact, Field::shear);
-
 // A field that the system lacks has a column of width 0, which holds no memory.
-template <template <class, int> class Column>
+template <template <class, int> class Column, class Real = double>
 struct Fields {
 #define TESSERA_FIELD(name, Type, width) Column<Type, width> name;
   TESSERA_FIELDS(TESSERA_FIELD)

@@ -1,0 +1,10 @@
+# Writes embedded_inputs.hpp, so that `tessera bench` and `tessera verify` need no files.
+set(folder ${PROJECT_SOURCE_DIR}/input)
+file(GLOB verify_decks CONFIGURE_DEPENDS RELATIVE ${folder} ${folder}/verify/in.*)
+set(text "")
+foreach(name workloads.tsv polymer.data in.melt in.mixture in.charged in.droplet in.polymer in.grains ${verify_decks})
+  file(READ ${folder}/${name} content)
+  string(APPEND text "{\"${name}\", R\"input(${content})input\"},\n")
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${folder}/${name})
+endforeach()
+file(CONFIGURE OUTPUT embedded_inputs.hpp CONTENT "@text@" @ONLY)

@@ -1,0 +1,260 @@
+// No per-atom lists: persistent teams work through pairs of cells whose atoms are sorted along the
+// axis between them, and test only the pairs that are close enough along it.
+#include "core/error.hpp"
+#include "force/traversal.hpp"
+#include "neighbor/task_schedule.hpp"
+
+namespace tessera {
+namespace {
+
+// Cells are taken in chunks, so any number of atoms fits.
+constexpr int chunk_size = 32;
+
+template <class Variant>
+struct CellPairKernel {
+  CellTasks work;
+  TaskSchedule schedule;
+  PairFilter filter;
+  PairTables tables;
+  SharedSums::Column results;
+  int owned;
+  bool filters;
+  double cutoff2;  // the largest
+
+  using Potential = typename Variant::Potential;
+  using Sums = PairSums<double, Variant::tallied>;
+  static constexpr int atoms_per_thread = on_gpu ? 1 : chunk_size;
+
+  struct Atom {
+    Projected place;
+    Vec3 x;
+    double charge;
+    int type;
+  };
+  // An atom of the cell behind stays with one thread; those of the cell ahead are shared.
+  struct Shared {
+    TaskSchedule::Cursor cursor;
+    int task;
+    Projected place[chunk_size];
+    double x[3][chunk_size];
+    double charge[chunk_size];
+    int type[chunk_size];
+    double sums[Sums::size][chunk_size];
+  };
+  struct Counts {
+    unsigned tested = 0;
+    unsigned in_range = 0;
+  };
+
+  KOKKOS_INLINE_FUNCTION void operator()(const Team& team) const {
+    Shared& shared = *scratch<Shared>(team, 1);
+    const bool leads = team.team_rank() == 0;
+    if (leads) shared.cursor = schedule.begin(team.league_rank());
+    const std::int64_t start = ticks();
+    std::int64_t getting = 0;
+    Counts counts;
+    int done = 0;
+    for (;; ++done) {
+      const std::int64_t asked = ticks();
+      if (leads) shared.task = schedule.take(work, shared.cursor);
+      getting += ticks() - asked;
+      team.team_barrier();
+      const int task = shared.task;
+      if (task == TaskSchedule::none) break;
+      run(team, task, shared, counts);
+      if (schedule.kind == Schedule::steal) Kokkos::memory_fence();
+      team.team_barrier();
+      if (leads) schedule.release(work, task);
+    }
+    std::int64_t tested = counts.tested;
+    std::int64_t in_range = counts.in_range;
+    team.team_reduce(Kokkos::Sum<std::int64_t>(tested));
+    team.team_reduce(Kokkos::Sum<std::int64_t>(in_range));
+    const std::int64_t totals[task_counters] = {
+        0, done, shared.cursor.stolen, getting, ticks() - start, tested, in_range};
+    for (int k = tasks_run; k < task_counters && leads; ++k)
+      Kokkos::atomic_add(&schedule.counters(k), totals[k]);
+  }
+
+ private:
+  template <class Visit>
+  KOKKOS_FORCEINLINE_FUNCTION static void for_my_slots(const Team& team, int count,
+                                                       const Visit& visit) {
+    for (int mine = 0, slot = team.team_rank(); mine < atoms_per_thread && slot < count;
+         ++mine, ++slot)
+      visit(mine, slot);
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION Atom read(int place, int axis) const {
+    const Projected projected = work.sorted(place, axis);
+    const int i = projected.atom;
+    return {projected, filter.atoms.x.vec(i), Potential::charged ? filter.atoms.q(i) : 0,
+            filter.atoms.type(i)};
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void run(const Team& team, int id, Shared& shared,
+                                       Counts& counts) const {
+    const CellTask task = work.tasks(id);
+    const int kind = id % CellTasks::per_cell;
+    const int axis = CellTasks::axis(kind);
+    const float slack = work.slack[kind];
+    for (int behind = 0; behind < task.behind_count; behind += chunk_size) {
+      const int behind_count = lesser(task.behind_count - behind, int{chunk_size});
+      const int top = task.behind_end - 1 - behind;
+      Atom atoms[atoms_per_thread];
+      Sums sums[atoms_per_thread];
+      for_my_slots(team, behind_count,
+                   [&](int mine, int slot) { atoms[mine] = read(top - slot, axis); });
+
+      for (int ahead = 0; ahead < task.ahead_count; ahead += chunk_size) {
+        const int ahead_count = lesser(task.ahead_count - ahead, int{chunk_size});
+        const int bottom = task.ahead_begin + ahead;
+        if (ahead > 0 && !(work.sorted(bottom, axis).along - work.sorted(top, axis).along < slack))
+          break;
+        for_my_slots(team, ahead_count,
+                     [&](int, int slot) { put(read(bottom + slot, axis), slot, shared); });
+        team.team_barrier();
+        // In each round every thread has a different atom ahead, so their sums need no atomics.
+        const int rounds = greater(behind_count, ahead_count);
+        for (int round = 0; round < rounds; ++round) {
+          for_my_slots(team, behind_count, [&](int mine, int slot) {
+            const int other = slot + round - (slot + round < rounds ? 0 : rounds);
+            if (other >= ahead_count || (kind == CellTasks::axes && bottom + other <= top - slot))
+              return;
+            if (shared.place[other].along - atoms[mine].place.along < slack)
+              meet(atoms[mine], sums[mine], other, shared, counts);
+          });
+          team.team_barrier();
+        }
+        for_my_slots(team, ahead_count, [&](int, int slot) {
+          flush(shared.place[slot].atom, [&](int k) { return shared.sums[k][slot]; });
+        });
+      }
+      team.team_barrier();
+      for_my_slots(team, behind_count, [&](int mine, int) {
+        flush(atoms[mine].place.atom, [&](int k) { return sums[mine].value[k]; });
+      });
+    }
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION static void put(const Atom& atom, int slot, Shared& shared) {
+    shared.place[slot] = atom.place;
+    for (int d = 0; d < 3; ++d) shared.x[d][slot] = atom.x[d];
+    if (Potential::charged) shared.charge[slot] = atom.charge;
+    shared.type[slot] = atom.type;
+    for (int k = 0; k < Sums::size; ++k) shared.sums[k][slot] = 0;
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void meet(const Atom& atom, Sums& sums, int other, Shared& shared,
+                                        Counts& counts) const {
+    const Vec3 separation =
+        atom.x - Vec3{shared.x[0][other], shared.x[1][other], shared.x[2][other]};
+    const double r2 = norm2(separation);
+    ++counts.tested;
+    if (r2 >= cutoff2) return;
+    ++counts.in_range;
+    int apart = 0;
+    if (filters) {
+      const int i = lesser(atom.place.atom, shared.place[other].atom);
+      const int j = greater(atom.place.atom, shared.place[other].atom);
+      apart = i < owned ? filter.classify(i, j, 0) : PairFilter::unlisted;
+      if (apart == PairFilter::unlisted) return;
+    }
+    Sums pair;
+    pair.add(separation, tables.terms<Potential, typename Variant::Real>(
+                             r2, atom.type, shared.type[other],
+                             Potential::charged ? atom.charge * shared.charge[other] : 0, apart));
+    sums += pair;
+    for (int k = 0; k < Sums::size; ++k) shared.sums[k][other] += pair.reaction(k);
+  }
+
+  // A ghost's owner meets the same pair itself.
+  template <class Value>
+  KOKKOS_FORCEINLINE_FUNCTION void flush(int i, const Value& value) const {
+    if (i >= owned || (!Variant::tallied && value(0) == 0 && value(1) == 0 && value(2) == 0))
+      return;
+    volatile double* in_place[Sums::size];
+    double old[Sums::size];
+    for (int k = 0; k < Sums::size; ++k) {
+      in_place[k] = &results(i, k);
+      if (schedule.kind == Schedule::counter) Kokkos::atomic_add(&results(i, k), value(k));
+      old[k] = schedule.kind == Schedule::counter ? 0 : *in_place[k];
+    }
+    for (int k = 0; k < Sums::size && schedule.kind != Schedule::counter; ++k)
+      *in_place[k] = old[k] + value(k);
+  }
+};
+
+class CellPairTraversal : public Traversal {
+ public:
+  CellPairTraversal(bool keeps_order, Schedule schedule)
+      : keeps_order_(keeps_order), scheduler_(schedule) {}
+
+  // There are no lists to count, so the pairs are estimated from the density.
+  std::int64_t build(const Neighborhood& near, const PairModel& /*model*/) override {
+    const PairFilter& filter = near.filter;
+    cells_.build(
+        near.atoms,
+        Grid::of_wide_cells(near.extent, filter.radius, filter.box.dimension, near.atoms.total()),
+        false);
+    if (keeps_order_) work_.sort(cells_.order(), near.atoms, filter.radius);
+    return std::llround(near.atoms.owned * near.density /
+                        density_for(1, filter.radius, filter.box.dimension));
+  }
+
+  TallyTotals compute(const Neighborhood& near, const PairModel& model,
+                      const ForcePass& pass) override {
+    PairFilter filter = near.filter;
+    filter.atoms = near.atoms.fields;
+    const double cutoff = (filter.radius - filter.skin) * (1 + 1e-14);
+    if (!keeps_order_) work_.sort(cells_.order(), near.atoms, cutoff);
+    return with_variant(model, pass, [&](auto variant) {
+      using Kernel = CellPairKernel<decltype(variant)>;
+      constexpr bool tallied = decltype(variant)::tallied;
+      Kernel kernel{work_,
+                    {},
+                    filter,
+                    model.tables,
+                    sums_.cleared<tallied>(near.atoms),
+                    near.atoms.owned,
+                    filter.is_selective() || filter.special_depth > 0,
+                    square(cutoff)};
+      scheduler_.run(work_, [&](const TaskSchedule& schedule) {
+        kernel.schedule = schedule;
+        Kokkos::parallel_for("tessera::force::cell_pair", teams < chunk_size,
+                             tallied ? 12
+                                     : 24 > (schedule.teams, chunk_size,
+                                             sizeof(typename Kernel::Shared) + scratch_alignment),
+                             kernel);
+      });
+      return sums_.keep<tallied>(near.atoms.owned, pass);
+    });
+  }
+
+  std::string take_report(const Communicator& comm) override {
+    const std::vector<std::int64_t> local = scheduler_.take_counters();
+    std::vector<double> count(local.begin(), local.end());
+    comm.sum(count);
+    return fmt::format(
+        "Cell-pair tasks = {:.0f}, steals = {:.0f}, time getting tasks = {:.1f}%, tested pairs in "
+        "range = {:.1f}%\n",
+        count[tasks_run], count[steals],
+        100 * count[ticks_getting] / greater(count[ticks_in_all], 1.0),
+        100 * count[pairs_in_range] / greater(count[pairs_tested], 1.0));
+  }
+
+ private:
+  bool keeps_order_;
+  Cells cells_;
+  CellTasks work_;
+  TaskScheduler scheduler_;
+  SharedSums sums_;
+};
+
+}  // namespace
+
+std::unique_ptr<Traversal> make_cell_pair_traversal(bool keeps_order, Schedule schedule) {
+  return std::make_unique<CellPairTraversal>(keeps_order, schedule);
+}
+
+}  // namespace tessera
