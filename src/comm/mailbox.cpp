@@ -12,7 +12,7 @@ void Mailbox::address(int count) {
     const int batch = greater(64, hops);
     const int batches = divide_up(count, batch);
     make_room(places_, "tessera::comm::places", static_cast<std::size_t>(hops) * (batches + 1));
-    make_room(sorted_, "tessera::comm::parcels", parcels.extent(0));
+    make_room(sorted_, "tessera::comm::parcels", count);
     const auto unsorted = parcels;
     const auto sorted = sorted_;
     const auto places = places_;  // first where each hop starts, then where each batch's share does
