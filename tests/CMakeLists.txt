@@ -1,0 +1,43 @@
+find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
+
+# Tests run on one node, on more ranks than it may have cores, and perhaps as root in a container.
+set(test_environment
+  OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_rmaps_base_oversubscribe=1
+  OMPI_MCA_hwloc_base_binding_policy=none OMPI_MCA_mpi_yield_when_idle=1 OMPI_MCA_pml=ob1
+  OMPI_MCA_btl=self,vader OMPI_MCA_odls_base_sigkill_timeout=0
+  KOKKOS_DISABLE_WARNINGS=1 OMP_PROC_BIND=false OMP_WAIT_POLICY=passive PYTHONDONTWRITEBYTECODE=1
+  ASAN_OPTIONS=detect_leaks=0:exitcode=99 UBSAN_OPTIONS=print_stacktrace=1:exitcode=99)
+
+# Sanitizers and GPU drivers reserve far more address space than they use, and start slowly.
+if(CMAKE_CXX_FLAGS MATCHES "sanitize" OR Kokkos_DEVICES MATCHES "CUDA|HIP|SYCL")
+  set(case_limits --memory-mb 0 --seconds 600)
+endif()
+
+# tessera_add_cases(NAME FOLDER [RANKS n] [THREADS n] [RTOL x] [ONLY prefix...] [SKIP name...]
+#                   [ARGS argument...])
+# One test that runs the cases in cases/FOLDER, with ARGS added to tessera's command line.
+function(tessera_add_cases name folder)
+  cmake_parse_arguments(PARSE_ARGV 2 "" "" "RANKS;THREADS;RTOL" "ONLY;SKIP;ARGS")
+  if(_RANKS)
+    set(launcher ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${_RANKS})
+  endif()
+  if(NOT _THREADS)
+    set(_THREADS 1)
+  endif()
+  list(TRANSFORM _RTOL PREPEND --rtol=)
+  list(TRANSFORM _ONLY PREPEND --only=)
+  list(TRANSFORM _SKIP PREPEND --skip=)
+  set(here ${CMAKE_CURRENT_FUNCTION_LIST_DIR})
+  add_test(NAME ${name}
+    COMMAND Python3::Interpreter ${here}/run_cases.py ${case_limits} ${_RTOL} ${_ONLY} ${_SKIP}
+            ${here}/cases/${folder} -- ${launcher} $<TARGET_FILE:tessera_program> ${_ARGS})
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT "${test_environment};OMP_NUM_THREADS=${_THREADS}")
+endfunction()
+
+tessera_add_cases(conformance conformance)
+tessera_add_cases(conformance.2-threads conformance THREADS 2)
+foreach(ranks 2 3 4)
+  tessera_add_cases(conformance.${ranks}-ranks conformance RANKS ${ranks})
+endforeach()
+tessera_add_cases(robustness robustness)
+tessera_add_cases(robustness.3-ranks robustness RANKS 3)
