@@ -79,7 +79,7 @@ struct Contacts {
                                        double mass, double limit) const {
     if (next_contact) shear += sliding * dt;
     const bool stretched = norm2(shear) > 0;
-    if (next_contact) shear -= normal * dot(shear, normal);
+    if (next_contact && dt > 0) shear -= normal * dot(shear, normal);
     const Vec3 drag = sliding * (mass * law.tangential_damping);
     const Vec3 force = (shear * law.tangential_stiffness + drag) * -1;
     if (norm2(force) <= square(limit)) return force;
@@ -123,7 +123,8 @@ class ContactTraversal : public Traversal {
   TallyTotals compute(const Neighborhood& near, const PairModel& model,
                       const ForcePass& pass) override {
     const double dt = pass.elapsed;
-    const bool advances = model.settings.has_history() && dt > 0;
+    // A run's set-up takes no time, but a contact that slips in it keeps its shortened spring.
+    const bool advances = model.settings.has_history() && pass.output != ForcePass::Output::nothing;
     const DeviceFields next = advances ? near.atoms.spare<history_fields>() : DeviceFields{};
     const Contacts contacts{lists_.view(),
                             near.atoms.fields,
