@@ -35,6 +35,8 @@ Made nose_hoover(const D& d) {
   double period = 0;
   int links = 3;
   const auto temperatures = [&] {
+    for (Args ahead = d.args; const char* what : {"the start temperature", "the stop temperature"})
+      ahead.positive(what);
     target = read_ramp(d);
     period = d.args.positive("the damping time");
   };

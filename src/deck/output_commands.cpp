@@ -9,7 +9,7 @@ ThermoColumn thermo_column(Session& session, const std::string& word) {
   if (auto column = thermo_keyword(session.study(), word)) return *column;
   if (!Reference::parse(word)) fail_unknown("thermo keyword", word, thermo_keyword_names());
   const Reference reference = require_reference(session, word, Wanted::number);
-  return {word, lazy_number(session, reference), reference.is_extensive(session)};
+  return {word, lazy_number(session, reference), reference.is_extensive(session, Wanted::number)};
 }
 
 void thermo_style(Session& session, Args& args) {

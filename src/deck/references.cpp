@@ -83,10 +83,10 @@ std::vector<double> Reference::vector(Session& session) const {
   return indices.empty() ? source(session).vector() : source(session).column(indices[0] - 1);
 }
 
-bool Reference::is_extensive(Session& session) const {
+bool Reference::is_extensive(Session& session, Wanted wanted) const {
   if (kind == 'v') return false;
-  const Source& found = source(session);
-  return found.is_extensive(indices.empty() ? (found.shape().scalar ? -1 : 0) : indices.back() - 1);
+  const int plain = wanted == Wanted::number ? -1 : 0;
+  return source(session).is_extensive(indices.empty() ? plain : indices.back() - 1);
 }
 
 std::vector<std::string> expand_wildcards(Session& session, const std::vector<std::string>& words,

@@ -6,6 +6,8 @@
 
 namespace tessera {
 
+enum class Wanted { number, vector, per_atom };
+
 struct Reference {
   char kind;  // c, f or v
   std::string id;
@@ -20,10 +22,8 @@ struct Reference {
   Formula value(Session& session) const;
   // A global vector, or a column of a global array.
   std::vector<double> vector(Session& session) const;
-  bool is_extensive(Session& session) const;
+  bool is_extensive(Session& session, Wanted wanted) const;
 };
-
-enum class Wanted { number, vector, per_atom };
 
 // Writes out each c_ID[*], c_ID[2*4] and the like.
 std::vector<std::string> expand_wildcards(Session& session, const std::vector<std::string>& words,

@@ -32,11 +32,11 @@ class SinkChoice {
 
 TimeAverage::Input average_input(Session& session, const std::string& word, Wanted wanted) {
   const Reference reference = require_reference(session, word, wanted);
+  const bool is_extensive = reference.is_extensive(session, wanted);
   if (wanted == Wanted::vector)
-    return {[&session, reference] { return reference.vector(session); },
-            reference.is_extensive(session)};
+    return {[&session, reference] { return reference.vector(session); }, is_extensive};
   return {[number = lazy_number(session, reference)] { return std::vector{number()}; },
-          reference.is_extensive(session)};
+          is_extensive};
 }
 
 }  // namespace

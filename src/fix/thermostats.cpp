@@ -172,6 +172,7 @@ void Langevin::end_of_step() {
 }
 
 void Langevin::begin_run() {
+  removed_ = 0;                           // LAMMPS tallies each run afresh
   model_.release_memo("langevin " + id);  // a restart file may have kept it
   if (options_.tallies) bath_force_ = model_.claim_memo("langevin " + id, 3);
 }

@@ -131,6 +131,7 @@ class Fire {
 
   Verdict iterate() {
     const bool downhill = dot(model_, velocity, force) > 0;
+    const double mixing = mixing_;
     if (downhill) {
       uphill_ = 0;
       if (++downhill_ > patience) {
@@ -145,12 +146,15 @@ class Fire {
     for (Formula& along : pull)
       along = Formula::binary(Op::divide, along, Formula(Property::mass) * model_.units.mvv2e);
     assign(model_, Groups::all, Property::memo, acceleration_.first, pull);
-    combine(model_, dt_, acceleration_, 1, velocity);
-    if (downhill)
-      combine(model_,
-              mixing_ * std::sqrt(dot(model_, velocity, velocity) / dot(model_, force, force)),
-              force, 1 - mixing_, velocity);
-    last_dt_ = lesser(dt_, settings_.longest_move / largest_component(model_, velocity));
+    // From rest, the speed that limits the step is the one that the step would give.
+    const double speed = downhill ? largest_component(model_, velocity)
+                                  : dt_ * largest_component(model_, acceleration_);
+    last_dt_ = lesser(dt_, settings_.longest_move / speed);
+    const double turn =
+        downhill ? mixing * std::sqrt(dot(model_, velocity, velocity) / dot(model_, force, force))
+                 : 0;
+    combine(model_, last_dt_, acceleration_, 1, velocity);
+    if (downhill) combine(model_, turn, force, 1 - mixing, velocity);
     landscape_.move(last_dt_, velocity);
     return "";
   }
@@ -161,7 +165,7 @@ class Fire {
 
   void stop() {
     downhill_ = 0;
-    if (landscape_.evaluations >= patience) {
+    if (model_.clock.step - model_.clock.run_first >= patience) {
       mixing_ = first_mixing;
       if (dt_ / 2 >= 0.02 * model_.clock.dt) dt_ /= 2;
     }

@@ -59,11 +59,8 @@ void create_velocities(Model& model, Engine& engine, int group, double temperatu
   Formulas v = components(Property::velocity);
   for (int d = 0; d < 3; ++d) {
     const Formula before(Property::memo, old + d);
-    if (options.keeps_bias && options.thermometer->bias().thermal_axes[d] == 0) {
-      v[d] = before;
-    } else if (options.adds) {
-      v[d] = v[d] + before;
-    }
+    if (options.keeps_bias && options.thermometer->bias().thermal_axes[d] == 0) v[d] = before;
+    if (options.adds) v[d] = v[d] + before;
   }
   assign(model, group, Property::velocity, 0, v);
   model.release_memo(owner);
