@@ -27,6 +27,7 @@ std::string_view likely_cause(std::string_view word) {
   if (std::any_of(word.begin(), word.end(), [](char c) { return (c & 0x80) != 0; })) {
     return "; it holds a non-ASCII character, such as a typographic minus or a no-break space";
   }
+  if (word.starts_with("v_")) return "; no variable is supported here, but ${name} gives its value";
   return "";
 }
 

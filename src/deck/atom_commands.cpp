@@ -185,6 +185,8 @@ void velocity(Session& session, Args& args) {
   if (options.keeps_bias && options.thermometer == nullptr)
     fail("'bias yes' needs the keyword temp");
   act();
+  if (!std::isfinite(twice_kinetic_energy(model, {})))
+    fail("a velocity is not finite; look for a division by zero or the root of a negative number");
 }
 
 }  // namespace

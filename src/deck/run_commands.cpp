@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "deck/session.hpp"
 #include "run/dynamics.hpp"
 
@@ -24,6 +26,9 @@ void run(Session& session, Args& args) {
   clock.ramp_last = stop.value_or(last);
   if (clock.ramp_first > clock.step || clock.ramp_last < last)
     fail("start and stop must enclose the run, from step {} to {}", clock.step, last);
+  if (count > 0 && std::none_of(session.study().fixes.begin(), session.study().fixes.end(),
+                                [](const auto& fix) { return fix->moves_atoms(); }))
+    session.log.warn("no fix integrates the atoms, so they will not move; add one such as nve");
   run_dynamics(session.study(), session.is_checking() ? clock.step : last, with_summary);
   clock.step = last;
 }

@@ -1,5 +1,7 @@
 #include "io/dump.hpp"
 
+#include <algorithm>
+
 #include "compute/per_atom.hpp"
 #include "core/error.hpp"
 
@@ -27,6 +29,15 @@ void keep_chosen(Table& table) {
       kept = kept == row ? row + table.width : std::copy_n(row, table.width, kept);
   }
   table.values.erase(kept, table.values.end());
+}
+
+void require_finite(const Table& table, const std::vector<DumpColumn>& columns, Step step) {
+  const auto bad = std::find_if_not(table.values.begin(), table.values.end(),
+                                    [](double value) { return std::isfinite(value); });
+  if (bad == table.values.end()) return;
+  const std::size_t column = (bad - table.values.begin()) % table.width;
+  fail("at step {} the dump column {} of atom {:.0f} is not finite; look for a division by zero",
+       step, columns.at(column - 1).name, *(bad - column));
 }
 
 }  // namespace
@@ -117,6 +128,7 @@ void Dump::write_frame() {
   if (!settings.thresholds.empty()) keep_chosen(table);
 
   const Step step = model_.clock.step;
+  model_.comm.together([&] { require_finite(table, columns, step); });
   if (!writer_ || settings.path.find('*') != std::string::npos)
     open(name_with_step(settings.path, step, settings.step_digits));
   const std::int64_t atoms = model_.comm.sum_integer(std::ssize(table.values) / table.width);

@@ -34,6 +34,8 @@ Run::Run(Simulation& simulation, Step last)
     : simulation_(simulation), clock_(simulation.model.clock), last_(last) {
   clock_.run_first = clock_.step;
   simulation.stored_fixes.clear();
+  if (simulation.model.bond_count > 0 && simulation.model.bond.style == BondStyle::none)
+    simulation.log.warn("the system has bonds but no bond_style, so they exert no force");
   simulation.engine.prepare();
   for (auto& [id, compute] : simulation.computes) compute->begin_run();
   for (auto& fix : simulation.fixes) fix->begin_run();

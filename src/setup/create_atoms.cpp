@@ -29,8 +29,10 @@ bool holds_point(const Box& box, const Vec3& x) {
 
 void require_room(const Model& model, double atoms) {
   constexpr double least_bytes_per_atom = 250;
+  const DeviceInfo device = device_info();
+  const int sharers = device.is_gpu ? 1 : ranks_on_this_node();
   const double most =
-      lesser<double>(static_cast<double>(device_info().capacity_bytes) / least_bytes_per_atom,
+      lesser<double>(static_cast<double>(device.capacity_bytes) / sharers / least_bytes_per_atom,
                      limits::atoms_per_rank);
   if (model.comm.any(!(atoms / model.comm.size() <= most))) {
     fail(
