@@ -1,4 +1,6 @@
 // Thermo output, data files and restart files.
+#include <algorithm>
+
 #include "deck/references.hpp"
 #include "io/data_file.hpp"
 
@@ -15,12 +17,20 @@ ThermoColumn thermo_column(Session& session, const std::string& word) {
 void thermo_style(Session& session, Args& args) {
   Study& study = session.study();
   Thermo thermo = default_thermo(study);
-  if (args.choice("thermo style", {"one", "custom"}) == 1) {
+  const auto use = [&](const std::vector<std::string>& words) {
+    if (words.empty()) fail("thermo_style custom needs at least one keyword");
     thermo.columns.clear();
-    for (const std::string& word : expand_wildcards(session, args.rest(), Wanted::number))
-      thermo.columns.push_back(thermo_column(session, word));
-    if (thermo.columns.empty()) fail("thermo_style custom needs at least one keyword");
-  }
+    for (const std::string& word : words) thermo.columns.push_back(thermo_column(session, word));
+  };
+  const auto multi = [&] {
+    use(deck_words("etotal ke temp pe ebond eangle edihed eimp evdwl ecoul elong press"));
+    thermo.names_values = true;
+  };
+  const auto custom = [&] {
+    use(expand_wildcards(session, args.rest(), Wanted::number));
+    thermo.adds_volume = false;
+  };
+  args.dispatch("thermo style", {{"one", [] {}}, {"multi", multi}, {"custom", custom}});
   study.thermo = thermo;
   study.model.lost_atoms = LostAtoms::error;
 }
@@ -55,8 +65,17 @@ void thermo_modify(Session& session, Args& args) {
     study.pressure(thermo.pressure).temperature = study.lazy_temperature(thermo.temperature);
   };
   const auto rename = [&] {
-    ThermoColumn& column = read_column(thermo, args);
-    column.header = args.word("the name");
+    if (parse_integer(args.peek())) {
+      ThermoColumn& column = read_column(thermo, args);
+      column.header = args.word("the name");
+      return;
+    }
+    const std::string header = thermo_column(session, args.word("the column")).header;
+    const auto found =
+        std::find_if(thermo.columns.begin(), thermo.columns.end(),
+                     [&](const ThermoColumn& each) { return each.header == header; });
+    if (found == thermo.columns.end()) fail("the thermo style has no column {}", header);
+    found->header = args.word("the name");
   };
   args.keywords({{"lost",
                   [&] {
@@ -65,7 +84,10 @@ void thermo_modify(Session& session, Args& args) {
                   }},
                  {"norm", [&] { thermo.normalizes = args.yes_no("norm"); }},
                  {"flush", [&] { args.yes_no("flush"); }},  // every row is flushed
-                 {"line", [&] { args.choice("line style", {"one"}); }},
+                 {"line",
+                  [&] {
+                    thermo.names_values = args.choice("line style", {"one", "multi"}) == 1;
+                  }},
                  {"format", [&] { thermo_format(thermo, args); }},
                  {"colname", rename},
                  {"temp", temperature},

@@ -11,6 +11,7 @@ double Thermo::value(const Model& model, const ThermoColumn& column) const {
 }
 
 std::string Thermo::header() const {
+  if (names_values) return "";
   std::string text;
   for (const ThermoColumn& column : columns)
     text += fmt::format("{:^{}} ", column.header, column.is_integer ? 10 : 14);
@@ -18,9 +19,13 @@ std::string Thermo::header() const {
 }
 
 std::string Thermo::row(const Model& model, Engine& engine) const {
-  static const NumberFormat plain_integer("%10d");
-  static const NumberFormat plain_float("% -14.8g");
+  const NumberFormat plain_integer(names_values ? "%14d" : "%10d");
+  const NumberFormat plain_float(names_values ? "%14.4f" : "% -14.8g");
   std::string text;
+  if (names_values) {
+    text = fmt::format("------------ Step {:14} ----- CPU = {:12.7g} (sec) -------------",
+                       model.clock.step, engine.statistics().timers.total());
+  }
   for (std::size_t k = 0; k < columns.size(); ++k) {
     const ThermoColumn& column = columns[k];
     const double number = value(model, column);
@@ -35,6 +40,7 @@ std::string Thermo::row(const Model& model, Engine& engine) const {
     const NumberFormat& fallback = k < line_formats.size() ? line_formats[k]
                                    : column.is_integer     ? plain_integer
                                                            : plain_float;
+    if (names_values) text += fmt::format("{}{:<8} = ", k % 3 == 0 ? "\n" : "", column.header);
     (column.format ? *column.format : by_kind ? *by_kind : fallback).append(text, number);
     text += ' ';
   }

@@ -20,6 +20,8 @@ struct ThermoColumn {
 // thermo_style replaces all of this.
 struct Thermo {
   std::vector<ThermoColumn> columns;
+  bool adds_volume = true;         // if the box can change
+  bool names_values = false;       // line multi: a block of named values for each row
   std::optional<bool> normalizes;  // by default, in reduced units
   std::string temperature = "thermo_temp";
   std::string pressure = "thermo_press";

@@ -50,7 +50,12 @@ void Run::start(std::string_view title) {
       fmt::format("{} from step {}, on a {} by {} by {} grid of ranks. Pair forces: {}\n", title,
                   clock_.step, statistics.rank_grid[0], statistics.rank_grid[1],
                   statistics.rank_grid[2], statistics.method));
-  simulation_.log.write(memory_line(simulation_.model) + simulation_.thermo.header());
+  Thermo& thermo = simulation_.thermo;
+  const Box& box = simulation_.model.box;
+  if (std::exchange(thermo.adds_volume, false) &&
+      (box.has_face(Face::shrink) || box.has_face(Face::shrink_to_minimum)))
+    thermo.columns.push_back(thermo_keyword(simulation_, "vol").value());
+  simulation_.log.write(memory_line(simulation_.model) + thermo.header());
   statistics.rebuilds = statistics.late_rebuilds = 0;
   statistics.timers = {};
   write_output();

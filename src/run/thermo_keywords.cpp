@@ -55,6 +55,17 @@ double largest_force(S& s) {
 
 double processor_time(S& s) { return s.model.comm.max(s.engine.statistics().timers.total()); }
 
+// The mean since the start of the run.
+double steps_per_second(S& s) {
+  const auto steps = static_cast<double>(s.model.clock.step - s.model.clock.run_first);
+  return steps / greater(processor_time(s), 1e-9);
+}
+
+double seconds_left(S& s) {
+  const double rate = steps_per_second(s);
+  return rate > 0 ? static_cast<double>(s.model.clock.ramp_last - s.model.clock.step) / rate : 0;
+}
+
 constexpr std::array keywords = std::to_array<Keyword>({
     {"step", "Step", integer, [](S& s) { return static_cast<double>(s.model.clock.step); }},
     {"elapsed", "Elapsed", integer,
@@ -64,6 +75,9 @@ constexpr std::array keywords = std::to_array<Keyword>({
     {"dt", "Dt", plain, [](S& s) { return s.model.clock.dt; }},
     {"time", "Time", plain, [](S& s) { return s.model.clock.time(); }},
     {"cpu", "CPU", plain, processor_time},
+    {"spcpu", "S/CPU", plain, steps_per_second},
+    {"tpcpu", "T/CPU", plain, [](S& s) { return steps_per_second(s) * s.model.clock.dt; }},
+    {"cpuremain", "CPULeft", plain, seconds_left},
     {"nbuild", "Nbuild", integer,
      [](S& s) { return static_cast<double>(s.engine.statistics().rebuilds); }},
     {"ndanger", "Ndanger", integer,
