@@ -37,11 +37,15 @@ void create_atoms(Session& session, Args& args) {
     if (model.box.dimension == 2 && point[2] != 0) fail("z must be 0 in 2d");
     create = [&, point] { create_single(model, type, point * unit, wrap); };
   };
+  Scattering scattering;
+  std::vector<Args::Keyword> keywords;
   const auto random = [&] {
-    const Step count = args.steps("the number of atoms");
-    const int seed = args.integer("the seed", 1, largest_seed);
+    scattering.count = args.steps("the number of atoms");
+    scattering.seed = args.integer("the seed", 1, largest_seed);
+    keywords = {{"overlap", [&] { scattering.least_distance = args.positive("the distance"); }},
+                {"maxtry", [&] { scattering.most_tries = args.integer("maxtry", 1); }}};
     if (!args.accept("NULL")) space = study.region(args.word("the region"));
-    create = [&, count, seed] { create_random(model, type, count, seed, space); };
+    create = [&] { create_random(model, type, scattering, space); };
   };
   const auto basis = [&] {
     const int atom = args.integer("the basis atom", 1, static_cast<int>(type_by_basis.size()));
@@ -52,9 +56,10 @@ void create_atoms(Session& session, Args& args) {
                  {"region", [&] { space = study.region(args.word("the region")); }},
                  {"single", single},
                  {"random", random}});
-  args.keywords({{"basis", basis},
-                 {"remap", [&] { wrap = args.yes_no("remap"); }},
-                 {"units", [&] { unit = read_length_unit(session, args); }}});
+  keywords.push_back({"basis", basis});
+  keywords.push_back({"remap", [&] { wrap = args.yes_no("remap"); }});
+  keywords.push_back({"units", [&] { unit = read_length_unit(session, args); }});
+  args.keywords(keywords);
   const std::int64_t before = model.atom_count;
   create();
   session.log.write(fmt::format("Created {} atoms\n", model.atom_count - before));
@@ -71,16 +76,27 @@ void add_whole_molecules(Model& model, std::vector<bool>& doomed) {
   for (int i = 0; i < atoms.count; ++i) doomed[i] = doomed[i] || hit.find(atoms.molecule(i));
 }
 
-void delete_atoms_command(Session& session, Args& args) {
+std::vector<bool> read_doomed(Session& session, Args& args) {
   Model& model = session.model();
+  const auto read_group = [&] { return model.groups.find(args.word("the group")); };
+  const int style = args.choice("delete_atoms style", {"group", "region", "overlap"});
+  if (style == 2) {
+    const double distance = args.positive("the distance");
+    const int group = read_group();
+    return find_overlapping(model, distance, group, read_group());
+  }
+  const int group = style == 0 ? read_group() : 0;
+  const Region* space = style == 1 ? &session.study().region(args.word("the region")) : nullptr;
   const HostAtoms& atoms = model.atoms.read_host();
-  const bool by_region = args.choice("delete_atoms style", {"group", "region"}) == 1;
-  const std::string name = args.word("the group or region");
-  const int group = by_region ? 0 : model.groups.find(name);
-  const Region* space = by_region ? &session.study().region(name) : nullptr;
   std::vector<bool> doomed(atoms.count);
   for (int i = 0; i < atoms.count; ++i)
     doomed[i] = space != nullptr ? space->contains(atoms.x.vec(i)) : (atoms.mask(i) & group) != 0;
+  return doomed;
+}
+
+void delete_atoms_command(Session& session, Args& args) {
+  Model& model = session.model();
+  std::vector<bool> doomed = read_doomed(session, args);
   bool compress = true;
   args.keywords({{"compress", [&] { compress = args.yes_no("compress"); }},
                  {"bond", [&] { args.yes_no("bond"); }},

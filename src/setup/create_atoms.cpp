@@ -4,6 +4,7 @@
 #include "core/error.hpp"
 #include "setup/park_miller.hpp"
 #include "setup/population.hpp"
+#include "setup/proximity.hpp"
 
 namespace tessera {
 namespace {
@@ -106,25 +107,39 @@ void create_single(Model& model, int type, Vec3 position, bool wrap) {
   ++model.atom_count;
 }
 
-void create_random(Model& model, int type, std::int64_t count, int seed, const Region& region) {
-  constexpr int most_tries = 1'000'000;
-  require_room(model, static_cast<double>(model.atom_count + count));
+void create_random(Model& model, int type, const Scattering& wanted, const Region& region) {
+  require_room(model, static_cast<double>(model.atom_count + wanted.count));
   const Bounds bounds = overlap(model.box.bounding_box(), region.bounds);
-  const Id last_id = largest_id(model);
-  HostAtoms& atoms = model.atoms.edit_host();
-  ParkMiller random(seed);
+  std::optional<Proximity> taken;
+  if (wanted.least_distance > 0)
+    gather_into(taken.emplace(model.box, wanted.least_distance), model, Groups::all, {});
+  ParkMiller random(wanted.seed);
   random.discard(30);
-  for (std::int64_t k = 0; k < count; ++k) {
-    Vec3 x{};
-    for (int tries = 0; tries == 0 || !region.contains(x) || !holds_point(model.box, x); ++tries) {
-      if (tries == most_tries) fail("found no point that is in both the region and the box");
+  const auto find_place = [&]() -> std::optional<Vec3> {
+    for (int tries = 0; tries < wanted.most_tries; ++tries) {
+      Vec3 x{};
       for (int d = 0; d < 3; ++d)
         x[d] = bounds.lo[d] + random.uniform() * (bounds.hi[d] - bounds.lo[d]);
       if (model.box.dimension == 2) x[2] = 0;
+      if (region.contains(x) && holds_point(model.box, x) &&
+          !(taken && taken->any_near(x, [](std::size_t) { return true; })))
+        return x;
     }
-    if (k % model.comm.size() == model.comm.rank()) atoms.add(last_id + k + 1, type, x);
+    return std::nullopt;
+  };
+  const Id last_id = largest_id(model);
+  HostAtoms& atoms = model.atoms.edit_host();
+  std::int64_t created = 0;
+  for (std::int64_t k = 0; k < wanted.count; ++k) {
+    const auto x = find_place();
+    if (!x) continue;
+    if (taken) taken->add(*x);
+    if (++created % model.comm.size() == model.comm.rank()) atoms.add(last_id + created, type, *x);
   }
-  model.atom_count += count;
+  model.atom_count += created;
+  if (created < wanted.count)
+    model.warn(
+        fmt::format("only {} of {} atoms found a place; raise maxtry", created, wanted.count));
 }
 
 }  // namespace tessera

@@ -1,7 +1,9 @@
 #include <algorithm>
 
+#include "core/error.hpp"
 #include "setup/id_index.hpp"
 #include "setup/population.hpp"
+#include "setup/proximity.hpp"
 
 namespace tessera {
 namespace {
@@ -23,6 +25,36 @@ void drop_bonds_to(Model& model, const IdIndex& deleted) {
 }
 
 }  // namespace
+
+std::vector<bool> find_overlapping(Model& model, double distance, int group, int others) {
+  const bool has_bonds = model.bond_count > 0;
+  Proximity points(model.box, distance);
+  const std::vector<double> table =
+      gather_into(points, model, others,
+                  {Formula(Property::id), Formula(Property::in_group, group),
+                   has_bonds ? Formula(Property::molecule) : Formula(0)});
+  const HostAtoms& atoms = model.atoms.read_host();
+  std::vector<bool> found(atoms.count);
+  const auto overlaps = [&](int i, const double* other) {
+    const auto id = static_cast<Id>(other[0]);
+    if (id <= atoms.id(i) && other[1] != 0 && (atoms.mask(i) & others) != 0) return false;
+    if (has_bonds && static_cast<Id>(other[2]) == atoms.molecule(i)) {
+      fail(
+          "atoms {} and {} of one molecule are close, which 'overlap' does not support; name two "
+          "groups of separate molecules",
+          atoms.id(i), id);
+    }
+    return true;
+  };
+  model.comm.together([&] {
+    for (int i = 0; i < atoms.count; ++i) {
+      found[i] = (atoms.mask(i) & group) != 0 &&
+                 points.any_near(atoms.x.vec(i),
+                                 [&](std::size_t j) { return overlaps(i, &table[3 * j]); });
+    }
+  });
+  return found;
+}
 
 void delete_atoms(Model& model, const std::vector<bool>& doomed) {
   HostAtoms& atoms = model.atoms.edit_host();
