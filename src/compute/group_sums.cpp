@@ -12,6 +12,17 @@ Formulas times_mass(Formulas values) {
   return values;
 }
 
+// Positions from the centre of mass.
+Formulas arms(Model& model, int group) {
+  return offset_from(Property::unwrapped, mass_weighted_mean(model, group, Property::unwrapped));
+}
+
+std::vector<double> second_moments(Model& model, int group, const Formulas& arm) {
+  Formulas products;
+  for (int k = 0; k < 6; ++k) products.push_back(arm[row_axis(k)] * arm[column_axis(k)]);
+  return reduce_over(model, group, Reduction::sum, times_mass(products));
+}
+
 // Solves inertia * omega = momentum. A line of atoms has no inertia about its own axis, and half
 // the trace about the other two.
 Vec3 angular_velocity(const std::array<Vec3, 3>& inertia, const Vec3& momentum) {
@@ -44,12 +55,16 @@ Vec3 mass_weighted_mean(Model& model, int group, Property property) {
   return sums[3] == 0 ? Vec3{} : Vec3{sums[0] / sums[3], sums[1] / sums[3], sums[2] / sums[3]};
 }
 
+std::vector<double> gyration_tensor(Model& model, int group) {
+  std::vector<double> tensor = second_moments(model, group, arms(model, group));
+  const double mass = sum_over(model, group, Formula(Property::mass));
+  for (double& component : tensor) component = mass == 0 ? 0 : component / mass;
+  return tensor;
+}
+
 double radius_of_gyration(Model& model, int group) {
-  const Formulas arm =
-      offset_from(Property::unwrapped, mass_weighted_mean(model, group, Property::unwrapped));
-  const std::vector<double> sums =
-      reduce_over(model, group, Reduction::sum, times_mass({dot(arm, arm), 1}));
-  return sums[1] == 0 ? 0 : std::sqrt(sums[0] / sums[1]);
+  const std::vector<double> tensor = gyration_tensor(model, group);
+  return std::sqrt(tensor[0] + tensor[1] + tensor[2]);
 }
 
 void remove_drift(Model& model, int group, const Vec3& axes) {
@@ -59,12 +74,9 @@ void remove_drift(Model& model, int group, const Vec3& axes) {
 }
 
 void remove_rotation(Model& model, int group) {
-  const Formulas arm =
-      offset_from(Property::unwrapped, mass_weighted_mean(model, group, Property::unwrapped));
+  const Formulas arm = arms(model, group);
   const Formulas v = components(Property::velocity);
-  Formulas products;
-  for (int k = 0; k < 6; ++k) products.push_back(arm[row_axis(k)] * arm[column_axis(k)]);
-  const std::vector<double> m = reduce_over(model, group, Reduction::sum, times_mass(products));
+  const std::vector<double> m = second_moments(model, group, arm);
   const Vec3 omega = angular_velocity(
       {{{m[1] + m[2], -m[3], -m[4]}, {-m[3], m[0] + m[2], -m[5]}, {-m[4], -m[5], m[0] + m[1]}}},
       sum_vector(model, group, times_mass(cross_product(arm, v))));

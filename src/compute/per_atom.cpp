@@ -116,6 +116,14 @@ std::vector<double> Reduce::vector() {
   return results;
 }
 
+std::vector<double> CentreOfMass::vector() {
+  const Vec3 centre = mass_weighted_mean(model_, group_, Property::unwrapped);
+  return {centre[0], centre[1], centre[2]};
+}
+
+double Gyration::scalar() { return radius_of_gyration(model_, group_); }
+std::vector<double> Gyration::vector() { return gyration_tensor(model_, group_); }
+
 MeanSquaredDisplacement::MeanSquaredDisplacement(Model& model, Engine& engine, int group,
                                                  const std::string& id, bool follows_centre)
     : Source(model, engine, group),

@@ -59,6 +59,25 @@ class Reduce : public Source {
   std::vector<LazyFormula> inputs_;
 };
 
+class CentreOfMass : public Source {
+ public:
+  CentreOfMass(Model& model, Engine& engine, int group) : Source(model, engine, group) {
+    shape_.vector = 3;
+  }
+  std::vector<double> vector() override;
+  bool is_extensive(int /*element*/) const override { return false; }
+};
+
+class Gyration : public Source {
+ public:
+  Gyration(Model& model, Engine& engine, int group) : Source(model, engine, group) {
+    shape_ = {.scalar = true, .vector = 6};
+  }
+  double scalar() override;
+  std::vector<double> vector() override;
+  bool is_extensive(int /*element*/) const override { return false; }
+};
+
 class MeanSquaredDisplacement : public Source {
  public:
   // Takes up the origins that a restart file kept under `id`, if there are any.

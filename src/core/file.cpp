@@ -150,8 +150,7 @@ std::string latest_with_step(const std::string& pattern) {
         parse_integer(found.substr(star, found.size() - name.size() + 1)).value_or(-1);
     if (found == name_with_step(name, step)) latest = std::max(latest, step);
   }
-  if (latest < 0) fail("no file matches '{}'", pattern);
-  return name_with_step(pattern, latest);
+  return latest < 0 ? pattern : name_with_step(pattern, latest);
 }
 
 }  // namespace tessera

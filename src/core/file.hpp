@@ -71,7 +71,7 @@ std::string make_temporary_folder();
 
 // Puts the step in place of the first *, with zeros up to `digits`.
 std::string name_with_step(std::string pattern, std::int64_t step, int digits = 0);
-// The file that matches the pattern with the highest step.
+// The file that matches the pattern with the highest step; if none does, the pattern.
 std::string latest_with_step(const std::string& pattern);
 
 }  // namespace tessera

@@ -142,6 +142,11 @@ void replicate_command(Session& session, Args& args) {
   session.log.write(fmt::format("  {} atoms\n", session.model().atom_count));
 }
 
+int read_axis(const Model& model, Args& args, std::vector<std::string_view> names) {
+  names.resize(model.box.dimension);
+  return args.choice("axis", names);
+}
+
 void velocity(Session& session, Args& args) {
   Study& study = session.study();
   Model& model = study.model;
@@ -173,7 +178,27 @@ void velocity(Session& session, Args& args) {
           fail("the z velocity must be 0 or NULL in 2d");
         v[d] = given[d]() * unit[d] + (options.adds ? v[d] : 0);
       }
+      if (!std::isfinite(sum_over(model, group, dot(v, v))))
+        fail(
+            "a velocity is not finite; look for a division by zero or the root of a negative "
+            "number");
       assign(model, group, Property::velocity, 0, v);
+    };
+  };
+  const auto ramp = [&] {
+    const int axis = read_axis(model, args, {"vx", "vy", "vz"});
+    const std::array speeds{args.real("the first velocity"), args.real("the last velocity")};
+    const int along = read_axis(model, args, {"x", "y", "z"});
+    const std::array ends{args.real("the ramp's start"), args.real("the ramp's end")};
+    if (ends[0] == ends[1]) fail("the ramp's start and end must differ");
+    act = [&, axis, speeds, along, ends] {
+      const Formula s = (Formula(Property::position, along) - ends[0] * unit[along]) *
+                        (1 / ((ends[1] - ends[0]) * unit[along]));
+      const Formula beyond = Formula::binary(Op::greater, s, 1);
+      const Formula part = s * (Formula::binary(Op::greater, s, 0) - beyond) + beyond;
+      const Formula v = (speeds[0] + part * (speeds[1] - speeds[0])) * unit[axis];
+      assign(model, group, Property::velocity, axis,
+             {options.adds ? v + Formula(Property::velocity, axis) : v});
     };
   };
   const auto zero = [&] {
@@ -181,8 +206,9 @@ void velocity(Session& session, Args& args) {
       linear ? remove_drift(model, group) : remove_rotation(model, group);
     };
   };
-  args.dispatch("velocity style",
-                {{"create", create}, {"set", set}, {"scale", scale}, {"zero", zero}});
+  args.dispatch(
+      "velocity style",
+      {{"create", create}, {"set", set}, {"scale", scale}, {"ramp", ramp}, {"zero", zero}});
   args.keywords(
       {{"dist",
         [&] {
@@ -201,8 +227,6 @@ void velocity(Session& session, Args& args) {
   if (options.keeps_bias && options.thermometer == nullptr)
     fail("'bias yes' needs the keyword temp");
   act();
-  if (!std::isfinite(twice_kinetic_energy(model, {})))
-    fail("a velocity is not finite; look for a division by zero or the root of a negative number");
 }
 
 }  // namespace

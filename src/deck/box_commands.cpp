@@ -227,9 +227,7 @@ void read_data_command(Session& session, Args& args) {
 }
 
 void read_restart_command(Session& session, Args& args) {
-  std::string path = session.input_path(args.word("the file"));
-  session.comm.on_root([&] { path = latest_with_step(path); });
-  session.comm.broadcast(path);
+  const std::string path = session.input_path(args.word("the file"));
   session.study().stored_fixes = read_restart(session.model(), path);
   report_system(session);
 }

@@ -169,6 +169,8 @@ constexpr std::array compute_styles = std::to_array<ComputeStyle>({
        return per_atom(d, read_inputs(d));
      }},
     {"reduce", reduction},
+    {"com", [](const Definition& d) { return d.make<CentreOfMass>(d.group); }},
+    {"gyration", [](const Definition& d) { return d.make<Gyration>(d.group); }},
     {"msd", displacement},
     {"rdf", radial_distribution},
 });

@@ -82,6 +82,7 @@ class Parser {
 
   Formula finite(Formula value) const {
     if (!std::isfinite(value.constant().value_or(0))) {
+      if (session_.has_skipped_steps) return 1;  // it may divide by an average not yet taken
       fail(
           "the formula '{:.80}' is not finite; look for a division by zero, or a root or logarithm "
           "of a negative number",

@@ -6,31 +6,54 @@
 namespace tessera {
 namespace {
 
+// The keyword `every`: the run in pieces, with commands after each.
+struct Interludes {
+  Step interval = limits::steps;
+  std::vector<std::string> commands;
+};
+
 void run(Session& session, Args& args) {
-  Clock& clock = session.model().clock;
   const Step count = args.steps("the number of steps");
   bool upto = false;
   bool with_summary = true;
   std::optional<Step> start;
   std::optional<Step> stop;
+  Interludes interludes;
+  const auto every = [&] {
+    interludes.interval = args.steps("the interval", 1);
+    if (!args.accept("NULL")) interludes.commands = args.rest();
+  };
   args.keywords({{"upto", [&] { upto = true; }},
                  {"start", [&] { start = args.steps("start"); }},
                  {"stop", [&] { stop = args.steps("stop"); }},
                  {"pre", [&] { args.yes_no("pre"); }},  // the set-up is always done
-                 {"post", [&] { with_summary = args.yes_no("post"); }}});
-  const Step last = upto ? count : clock.step + count;
-  if (last < clock.step)
-    fail("the run would end at step {}, before the present step {}", last, clock.step);
+                 {"post", [&] { with_summary = args.yes_no("post"); }},
+                 {"every", every}});
+  const Step first = session.model().clock.step;
+  const Step last = upto ? count : first + count;
+  if (last < first) fail("the run would end at step {}, before the present step {}", last, first);
   if (last > limits::steps) fail("the run would pass the limit of {} steps", limits::steps);
-  clock.ramp_first = start.value_or(clock.step);
-  clock.ramp_last = stop.value_or(last);
-  if (clock.ramp_first > clock.step || clock.ramp_last < last)
-    fail("start and stop must enclose the run, from step {} to {}", clock.step, last);
-  if (count > 0 && std::none_of(session.study().fixes.begin(), session.study().fixes.end(),
-                                [](const auto& fix) { return fix->moves_atoms(); }))
+  if (start.value_or(first) > first || stop.value_or(last) < last)
+    fail("start and stop must enclose the run, from step {} to {}", first, last);
+  const auto& fixes = session.study().fixes;
+  if (last > first &&
+      std::none_of(fixes.begin(), fixes.end(), [](const auto& fix) { return fix->moves_atoms(); }))
     session.log.warn("no fix integrates the atoms, so they will not move; add one such as nve");
-  run_dynamics(session.study(), session.is_checking() ? clock.step : last, with_summary);
-  clock.step = last;
+
+  Step left = last - first;
+  do {
+    if (!session.model().has_box) fail("a command of 'run every' has cleared the system");
+    Clock& clock = session.model().clock;
+    const Step steps = session.is_checking() ? left : lesser(left, interludes.interval);
+    const Step end = clock.step + steps;
+    left -= steps;
+    clock.ramp_first = start.value_or(clock.step);
+    clock.ramp_last = stop.value_or(end);
+    run_dynamics(session.study(), session.is_checking() ? clock.step : end, with_summary);
+    session.has_skipped_steps = session.has_skipped_steps || clock.step < end;
+    clock.step = end;
+    session.execute_nested(interludes.commands);
+  } while (left > 0);
 }
 
 void minimize_command(Session& session, Args& args) {

@@ -61,8 +61,6 @@ void jump(Session& session, Args& args) {
 }
 
 void branch(Session& session, Args& args) {
-  if (++session.if_depth > limits::include_depth)
-    fail("if commands are nested deeper than the limit of {}", limits::include_depth);
   std::vector<std::string> chosen;
   bool decided = false;
   const auto clause = [&](const std::string& condition) {
@@ -80,8 +78,7 @@ void branch(Session& session, Args& args) {
   while (args.accept("elif")) clause(args.word("the condition"));
   if (args.accept("else")) clause("1");
   args.finish();
-  for (const std::string& command : chosen) session.execute(command);
-  --session.if_depth;
+  session.execute_nested(chosen);
 }
 
 void print(Session& session, Args& args) {

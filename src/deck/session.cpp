@@ -104,6 +104,13 @@ void Session::execute(std::string_view line) {
   args.finish();
 }
 
+void Session::execute_nested(const std::vector<std::string>& lines) {
+  if (++nesting_ > limits::include_depth)
+    fail("commands are nested deeper than the limit of {}", limits::include_depth);
+  for (const std::string& line : lines) execute(line);
+  --nesting_;
+}
+
 std::string Session::expand(std::string_view text) {
   const auto variable = [&](std::string_view name) {
     const Variable& found = variables.at(name);
@@ -130,17 +137,24 @@ std::string Session::output_path(const std::string& path) {
     comm.on_root([&] { scratch_folder_ = make_temporary_folder(); });
     comm.broadcast(scratch_folder_);
   }
-  const std::string name = std::filesystem::path(path).filename();
-  return diverted_
-      .try_emplace(path, fmt::format("{}/{}-{}", scratch_folder_, diverted_.size(), name))
-      .first->second;
+  return diverted(path);
 }
 
 std::string Session::input_path(const std::string& path) const {
-  const auto found = diverted_.find(path);
-  return found != diverted_.end() && comm.any(std::filesystem::exists(found->second))
-             ? found->second
-             : path;
+  std::string found;
+  comm.on_root([&] {
+    std::error_code unreadable;
+    if (!scratch_folder_.empty()) found = latest_with_step(diverted(path));
+    if (!std::filesystem::exists(found, unreadable)) found = latest_with_step(path);
+  });
+  comm.broadcast(found);
+  return found;
+}
+
+std::string Session::diverted(const std::string& path) const {
+  const auto plain = std::filesystem::path(path).lexically_normal();
+  return fmt::format("{}/{:x}-{}", scratch_folder_, hash_value(plain.parent_path()),
+                     plain.filename().string());
 }
 
 std::string plain_style(std::string style) {

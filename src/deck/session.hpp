@@ -49,7 +49,7 @@ class Session {
   std::map<std::string, int> jumps_taken;  // by place; counted only while checking
   int formula_depth = 0;
   std::size_t formula_terms = 0;
-  int if_depth = 0;
+  bool has_skipped_steps = false;  // in a check
 
   Study& study() { return *study_; }
   Model& model() { return study_->model; }
@@ -60,19 +60,23 @@ class Session {
   void run_file(const std::string& path);
   void run_text(const std::string& name, std::string_view text);
   void execute(std::string_view line);
+  // The commands that another, such as `if`, holds.
+  void execute_nested(const std::vector<std::string>& lines);
   std::string expand(std::string_view text);
 
   // Where to write and read a file that the deck names. The first fails if it cannot be written.
+  // In the second, a * stands for the highest step.
   std::string output_path(const std::string& path);
   std::string input_path(const std::string& path) const;
 
  private:
   void run_included();
+  std::string diverted(const std::string& path) const;
 
   Method method_;
   bool check_only_;
+  int nesting_ = 0;
   std::string scratch_folder_;
-  std::map<std::string, std::string> diverted_;
   std::unique_ptr<Study> study_;
 };
 
