@@ -31,7 +31,8 @@ enum class Property {
   omega,
   torque,
   memo,
-  tally
+  tally,
+  noise  // uniform in (0, 1), by atom id; the element picks the stream
 };
 
 // clang-format off

@@ -1,4 +1,5 @@
 #include "compute/formula.hpp"
+#include "core/random.hpp"
 #include "force/engine.hpp"
 #include "system/device_atoms.hpp"
 
@@ -57,6 +58,7 @@ struct Program {
       case Property::unwrapped: return element(atoms.x.vec(i) + box.shift(atoms.image.vec(i)));
       case Property::scaled: return element(box.fractional(atoms.x.vec(i)));
       case Property::image: return atoms.image(i, k);
+      case Property::noise: return centred_noise(k, atoms.id(i), 0)[0] + 0.5;
       default: return stored(property, k, i);
     }
   }

@@ -29,6 +29,7 @@ constexpr std::array math_functions = std::to_array<NamedOp>({{"sqrt", Op::sqrt}
 struct Call {
   Session& session;
   const std::vector<std::string_view>& arguments;
+  const Region* region = nullptr;
 
   Model& model() const { return session.model(); }
   Formula formula(int k) const { return evaluate(session, arguments[k]); }
@@ -41,7 +42,28 @@ struct Call {
     return Args({std::string(arguments[k])}).choice("argument", names);
   }
   int axis() const { return choice(1, {"x", "y", "z"}); }
-  double sum(const Formula& term) const { return sum_over(model(), group(), term); }
+  // Over the group, and within the region that the last argument may name.
+  double sum(const Formula& term) const {
+    if (region == nullptr) return sum_over(model(), group(), term);
+    Formulas columns = components(Property::position);
+    columns.push_back(term);
+    const std::vector<double> table = rows(model(), group(), columns);
+    double inside = 0;
+    for (std::size_t k = 0; k < table.size(); k += 4)
+      inside += region->contains({table[k], table[k + 1], table[k + 2]}) ? table[k + 3] : 0;
+    return model().comm.sum(inside);
+  }
+  double mass_weighted_mean(Property property) const {
+    const Formula mass = named_value(session, "mass");
+    const double weight = sum(mass);
+    return weight == 0 ? 0 : sum(mass * Formula(property, axis())) / weight;
+  }
+  // Since the start of the run.
+  double time() const {
+    const Clock& clock = model().clock;
+    return static_cast<double>(clock.step - clock.ramp_first) * clock.dt;
+  }
+  double phase() const { return 2 * pi / number(2) * time(); }
   std::vector<double> vector() const {
     return require_reference(session, arguments[0], Wanted::vector).vector(session);
   }
@@ -64,6 +86,37 @@ Formula ternary(const Call& c) {
   return (1 - is_false) * c.formula(1) + is_false * c.formula(2);
 }
 
+// Uniform in (0, 1) or standard normal; in an atom-style variable, one for each atom.
+Formula draw(const Call& c, bool normal) {
+  Session& session = c.session;
+  const double seed = c.number(2);
+  if (!(seed >= 1 && seed <= Marsaglia::largest_seed))
+    fail("the seed must be between 1 and {}, not {}", Marsaglia::largest_seed, seed);
+  if (!session.formula_is_per_atom) {
+    if (!session.formula_stream) session.formula_stream.emplace(static_cast<int>(seed));
+    return normal ? session.formula_stream->gaussian() : session.formula_stream->uniform();
+  }
+  const auto uniform = [&] {
+    const auto stream = static_cast<std::uint32_t>(seed) * 2654435761U + session.per_atom_draws++;
+    return Formula(Property::noise, static_cast<int>(stream));
+  };
+  if (!normal) return uniform();
+  const Formula radius = Formula::unary(Op::sqrt, Formula::unary(Op::ln, uniform()) * -2);
+  return radius * Formula::unary(Op::cos, uniform() * (2 * pi));
+}
+
+Formula random(const Call& c) {
+  const Formula low = c.formula(0);
+  const Formula span = c.formula(1) - low;
+  return draw(c, false) * span + low;
+}
+
+Formula normal(const Call& c) {
+  const Formula mean = c.formula(0);
+  const Formula deviation = c.formula(1);
+  return draw(c, true) * deviation + mean;
+}
+
 Formula is_defined(const Call& c) {
   Study& study = c.session.study();
   const std::string_view name = c.arguments[1];
@@ -82,6 +135,7 @@ struct Function {
   std::string_view name;
   std::size_t arguments;
   Formula (*value)(const Call&);
+  bool may_take_region = false;
 };
 
 constexpr std::array functions = std::to_array<Function>({
@@ -90,19 +144,25 @@ constexpr std::array functions = std::to_array<Function>({
      [](const Call& c) -> Formula { return c.model().clock.ramp(c.number(0), c.number(1)); }},
     {"is_defined", 2, is_defined},
     {"gmask", 1, [](const Call& c) { return Formula(Property::in_group, c.group()); }},
-    {"count", 1, [](const Call& c) -> Formula { return count_in(c.model(), c.group()); }},
-    {"mass", 1, [](const Call& c) -> Formula { return c.sum(named_value(c.session, "mass")); }},
-    {"charge", 1, [](const Call& c) -> Formula { return c.sum(named_value(c.session, "q")); }},
-    {"ke", 1, [](const Call& c) -> Formula { return c.sum(kinetic_energy_per_atom(c.model())); }},
-    {"xcm", 2,
-     [](const Call& c) -> Formula {
-       return mass_weighted_mean(c.model(), c.group(), Property::unwrapped)[c.axis()];
-     }},
-    {"vcm", 2,
-     [](const Call& c) -> Formula {
-       return mass_weighted_mean(c.model(), c.group(), Property::velocity)[c.axis()];
-     }},
-    {"fcm", 2, [](const Call& c) -> Formula { return c.sum(Formula(Property::force, c.axis())); }},
+    {"random", 3, random},
+    {"normal", 3, normal},
+    {"vdisplace", 2, [](const Call& c) { return c.formula(0) + c.formula(1) * c.time(); }},
+    {"swiggle", 3, [](const Call& c) { return c.formula(0) + c.formula(1) * std::sin(c.phase()); }},
+    {"cwiggle", 3,
+     [](const Call& c) { return c.formula(0) + c.formula(1) * (1 - std::cos(c.phase())); }},
+    {"count", 1, [](const Call& c) -> Formula { return c.sum(1); }, true},
+    {"mass", 1, [](const Call& c) -> Formula { return c.sum(named_value(c.session, "mass")); },
+     true},
+    {"charge", 1, [](const Call& c) -> Formula { return c.sum(named_value(c.session, "q")); },
+     true},
+    {"ke", 1, [](const Call& c) -> Formula { return c.sum(kinetic_energy_per_atom(c.model())); },
+     true},
+    {"xcm", 2, [](const Call& c) -> Formula { return c.mass_weighted_mean(Property::unwrapped); },
+     true},
+    {"vcm", 2, [](const Call& c) -> Formula { return c.mass_weighted_mean(Property::velocity); },
+     true},
+    {"fcm", 2, [](const Call& c) -> Formula { return c.sum(Formula(Property::force, c.axis())); },
+     true},
     {"gyration", 1,
      [](const Call& c) -> Formula { return radius_of_gyration(c.model(), c.group()); }},
     {"bound", 2, bound},
@@ -118,7 +178,7 @@ constexpr std::array functions = std::to_array<Function>({
 
 Formula call_function(Session& session, std::string_view name,
                       const std::vector<std::string_view>& arguments) {
-  const Call call{session, arguments};
+  Call call{session, arguments};
   const auto require_count = [&](std::size_t count) {
     if (arguments.size() != count)
       fail("{}() takes {} argument(s) in tessera, not {}", name, count, arguments.size());
@@ -135,7 +195,11 @@ Formula call_function(Session& session, std::string_view name,
   for (const Function& function : functions) {
     known.push_back(function.name);
     if (function.name != name) continue;
-    require_count(function.arguments);
+    if (function.may_take_region && arguments.size() == function.arguments + 1) {
+      call.region = &session.study().region(arguments.back());
+    } else {
+      require_count(function.arguments);
+    }
     return function.value(call);
   }
   fail_unknown("function", name, known);
@@ -143,6 +207,7 @@ Formula call_function(Session& session, std::string_view name,
 
 Formula named_value(Session& session, std::string_view name) {
   if (name == "PI") return pi;
+  if (name == "version") return 20250722;  // of the LAMMPS that tessera follows
   if (name == "true" || name == "yes" || name == "on") return 1;
   if (name == "false" || name == "no" || name == "off") return 0;
   Study& study = session.study();

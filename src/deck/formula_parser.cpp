@@ -154,7 +154,17 @@ class Parser {
     return value;
   }
 
+  // C_ID[atom] or C_ID[atom][column].
+  Formula per_atom_reference(std::string name) {
+    name[0] = name[0] == 'C' ? 'c' : 'f';
+    if (!accept("[")) complain("an atom id in brackets");
+    const double id = index();
+    if (accept("[")) name += fmt::format("[{}]", index());
+    return of_one_atom(require_reference(session_, name, Wanted::per_atom).value(session_), id);
+  }
+
   Formula indexed(std::string name) {
+    if (name.starts_with("C_") || name.starts_with("F_")) return per_atom_reference(name);
     if (!Reference::parse(name)) {
       const Formula value = named_value(session_, name);
       return !value.constant() && accept("[") ? of_one_atom(value, index()) : value;
@@ -186,10 +196,21 @@ Formula evaluate(Session& session, std::string_view text) {
 
 Formula evaluate_variable(Session& session, std::string_view name) {
   const Variable& variable = session.variables.at(name);
-  if (!variable.is_formula()) return to_real(variable.text(), fmt::format("variable {}", name));
+  if (!variable.is_formula())
+    return to_real(text_of_variable(session, name), fmt::format("variable {}", name));
+  const bool per_atom = variable.style == Variable::Style::atom;
+  const bool outer = std::exchange(session.formula_is_per_atom, per_atom);
   const Formula value = evaluate(session, variable.values[0]);
-  return variable.style == Variable::Style::atom ? value
-                                                 : require_constant(value, variable.values[0]);
+  session.formula_is_per_atom = outer;
+  return per_atom ? value : require_constant(value, variable.values[0]);
+}
+
+std::string text_of_variable(Session& session, std::string_view name) {
+  const Variable& variable = session.variables.at(name);
+  if (variable.style == Variable::Style::format)
+    return NumberFormat(variable.values[1])(evaluate_number(session, "v_" + variable.values[0]));
+  if (!variable.is_formula()) return variable.text();
+  return NumberFormat("%.15g")(evaluate_number(session, "v_" + std::string(name)));
 }
 
 double require_constant(const Formula& formula, std::string_view text) {

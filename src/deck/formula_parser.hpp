@@ -19,6 +19,8 @@ inline constexpr std::array comparisons = std::to_array<NamedOp>({{"<", Op::less
 // Global values are looked up now, so the result is a constant unless it names per-atom values.
 Formula evaluate(Session& session, std::string_view text);
 Formula evaluate_variable(Session& session, std::string_view name);
+// What ${name} stands for.
+std::string text_of_variable(Session& session, std::string_view name);
 double require_constant(const Formula& formula, std::string_view text);
 double evaluate_number(Session& session, std::string_view text);
 bool evaluate_condition(Session& session, std::string_view text);

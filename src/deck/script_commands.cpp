@@ -20,8 +20,14 @@ void variable(Session& session, Args& args) {
     variables.define(name, counter);
   };
   const auto formula = [&](Style style) {
-    variables.define(name, {style, {args.word("the formula")}});
-    if (!args.empty()) fail("a formula with blanks must be in quotes");
+    std::string text = args.word("the formula");
+    while (!args.empty()) text += ' ' + args.word("the formula");
+    variables.define(name, {style, {text}});
+  };
+  const auto formatted = [&] {
+    const Variable made{Style::format, {args.name("the variable"), args.word("the format")}};
+    NumberFormat{made.values[1]};  // so that a mistake shows here
+    variables.define(name, made);
   };
   const auto from_environment = [&] {
     const char* found = std::getenv(args.word("the environment variable").c_str());
@@ -40,6 +46,8 @@ void variable(Session& session, Args& args) {
        {"getenv", from_environment},
        {"equal", [&] { formula(Style::equal); }},
        {"atom", [&] { formula(Style::atom); }},
+       {"internal", [&] { formula(Style::equal); }},
+       {"format", formatted},
        {"delete", [&] { variables.remove(name); }}});
 }
 

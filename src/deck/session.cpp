@@ -112,12 +112,7 @@ void Session::execute_nested(const std::vector<std::string>& lines) {
 }
 
 std::string Session::expand(std::string_view text) {
-  const auto variable = [&](std::string_view name) {
-    const Variable& found = variables.at(name);
-    return found.is_formula()
-               ? NumberFormat("%.15g")(evaluate_number(*this, "v_" + std::string(name)))
-               : found.text();
-  };
+  const auto variable = [&](std::string_view name) { return text_of_variable(*this, name); };
   const auto immediate = [&](std::string_view inside) {
     const std::size_t colon = inside.find(":%");
     return NumberFormat(colon == std::string_view::npos ? "%.20g" : inside.substr(colon + 1))(

@@ -5,6 +5,7 @@
 #include "deck/script.hpp"
 #include "deck/variables.hpp"
 #include "run/minimize.hpp"
+#include "setup/marsaglia.hpp"
 #include "system/lattice.hpp"
 #include "system/region.hpp"
 
@@ -49,6 +50,9 @@ class Session {
   std::map<std::string, int> jumps_taken;  // by place; counted only while checking
   int formula_depth = 0;
   std::size_t formula_terms = 0;
+  bool formula_is_per_atom = false;
+  std::optional<Marsaglia> formula_stream;  // the first seed given stays, as in LAMMPS
+  std::uint32_t per_atom_draws = 0;
   bool has_skipped_steps = false;  // in a check
 
   Study& study() { return *study_; }

@@ -7,9 +7,9 @@
 namespace tessera {
 
 struct Variable {
-  enum class Style { index, loop, string, equal, atom };
+  enum class Style { index, loop, string, equal, atom, format };
   Style style = Style::index;
-  std::vector<std::string> values;  // for the last three styles, one text or formula
+  std::vector<std::string> values;  // or one text or formula, or a name and its format
   std::int64_t at = 0;              // the place among the values, or a loop's counter
   std::int64_t last = 0;
   int digits = 1;  // to which a loop's counter is padded

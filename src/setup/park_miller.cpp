@@ -2,7 +2,6 @@
 
 #include <array>
 #include <bit>
-#include <utility>
 
 namespace tessera {
 namespace {
@@ -27,19 +26,6 @@ ParkMiller::ParkMiller(std::int32_t seed, const Vec3& position) {
   hash += hash << 15;
   state_ = greater(hash % (1U << 27), 1U);
   discard(5);
-}
-
-double ParkMiller::gaussian() {
-  if (const auto spare = std::exchange(spare_gaussian_, std::nullopt)) return *spare;
-  while (true) {
-    const double p = 2 * uniform() - 1;
-    const double q = 2 * uniform() - 1;
-    const double w = p * p + q * q;
-    if (w >= 1 || w == 0) continue;
-    const double factor = std::sqrt(-2 * std::log(w) / w);
-    spare_gaussian_ = p * factor;
-    return q * factor;
-  }
 }
 
 void ParkMiller::discard(int count) {
