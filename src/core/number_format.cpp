@@ -8,6 +8,40 @@
 #include "core/types.hpp"
 
 namespace tessera {
+namespace {
+
+constexpr std::array powers_of_ten = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,  1e8, 1e9,
+                                      1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18};
+
+// %g for numbers that need no exponent, by one multiplication. Returns null for the others, and
+// where the product's rounding could change a digit.
+char* write_short_general(char* out, double value, int precision) {
+  if (precision < 1 || precision > 15) return nullptr;
+  const double size = std::fabs(value);
+  int decimals = 0;
+  for (int k = 0; k < precision + 3; ++k)
+    decimals += size * powers_of_ten[k] < powers_of_ten[precision - 1] ? 1 : 0;
+  const double scaled = size * powers_of_ten[decimals];
+  if (!(scaled >= powers_of_ten[precision - 1] && scaled < powers_of_ten[precision] - 1))
+    return nullptr;
+  auto digits = static_cast<std::int64_t>(scaled);
+  const double excess = scaled - static_cast<double>(digits) - 0.5;
+  if (std::fabs(excess) <= scaled * 0x1p-52) return nullptr;
+  digits += excess > 0 ? 1 : 0;
+
+  *out = '-';
+  out += value < 0 ? 1 : 0;
+  // The digits from the last, with a place left for the point.
+  const int count = greater(precision, decimals + 1);
+  for (int k = 0; k < count; ++k, digits /= 10)
+    out[count - k - (k >= decimals ? 1 : 0)] = static_cast<char>('0' + digits % 10);
+  out[count - decimals] = '.';
+  char* last = out + count;
+  while (*last == '0') --last;
+  return *last == '.' ? last : last + 1;
+}
+
+}  // namespace
 
 NumberFormat::NumberFormat(std::string_view format) {
   std::string_view rest = format;
@@ -53,7 +87,10 @@ void NumberFormat::append(std::string& text, double value) const {
   if (plain_ && conversion_ == 'd') {
     end = std::to_chars(first, end, whole()).ptr;
   } else if (plain_ && conversion_ == 'g') {
-    end = std::to_chars(first, end, value, std::chars_format::general, precision_).ptr;
+    char* const quick = write_short_general(first, value, precision_);
+    end = quick != nullptr
+              ? quick
+              : std::to_chars(first, end, value, std::chars_format::general, precision_).ptr;
   } else if (conversion_ == 'd') {
     end = first + std::snprintf(first, digits.size(), specification_.c_str(), whole());
   } else {

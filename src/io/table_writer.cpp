@@ -30,14 +30,20 @@ void write_rows(OutputFile& file, const Table& table, const TableWriter::RowForm
   constexpr std::size_t rows_per_job = 1 << 14;
   const std::size_t most_jobs = std::clamp(std::thread::hardware_concurrency(), 1U, 16U);
   const std::vector<int> order = sorted_rows(table);
+  const auto row = [&](std::size_t k) {
+    return &table.values[static_cast<std::size_t>(order[k]) * table.width];
+  };
   std::deque<std::future<std::string>> jobs;
   for (std::size_t first = 0; first < order.size() || !jobs.empty();) {
     for (; first < order.size() && jobs.size() < most_jobs; first += rows_per_job) {
       jobs.push_back(std::async(
           order.size() > rows_per_job ? std::launch::async : std::launch::deferred, [&, first] {
             std::string text;
-            for (std::size_t k = first; k < std::min(first + rows_per_job, order.size()); ++k) {
-              format(text, &table.values[static_cast<std::size_t>(order[k]) * table.width]);
+            const std::size_t end = std::min(first + rows_per_job, order.size());
+            text.reserve((end - first) * table.width * 12);
+            for (std::size_t k = first; k < end; ++k) {
+              __builtin_prefetch(row(std::min(k + 4, end - 1)));  // rows lie in no order of id
+              format(text, row(k));
             }
             return text;
           }));

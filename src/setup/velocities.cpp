@@ -19,22 +19,33 @@ void draw_velocities(Model& model, int group, int seed, const VelocityOptions& o
     if (model.box.dimension == 2) v[2] = 0;
     return v;
   };
-  const auto give = [&](int i, const Vec3& v) {
+  std::array<double, 4> sums{};  // the momentum and the mass
+  const auto give = [&](int i, const Vec3& drawn) {
+    if ((atoms.mask(i) & group) == 0) return;
     const double mass = atoms.rmass ? atoms.rmass(i) : model.atoms.type_masses()[atoms.type(i)];
-    if ((atoms.mask(i) & group) != 0) atoms.v.set(i, v * (1 / std::sqrt(mass)));
+    const Vec3 v = drawn * (1 / std::sqrt(mass));
+    atoms.v.set(i, v);
+    for (int d = 0; d < 3; ++d) sums[d] += mass * v[d];
+    sums[3] += mass;
   };
   if (options.by_position) {
     for (int i = 0; i < atoms.count; ++i) {
       ParkMiller random(seed, atoms.x.vec(i));
       give(i, draw(random));
     }
-    return;
+  } else {
+    ParkMiller random(seed);
+    Id drawn = 0;
+    for (const int i : order_by_id(atoms.id.values)) {
+      while (++drawn < atoms.id(i)) draw(random);
+      give(i, draw(random));
+    }
   }
-  ParkMiller random(seed);
-  Id drawn = 0;
-  for (const int i : order_by_id(atoms.id.values)) {
-    while (++drawn < atoms.id(i)) draw(random);
-    give(i, draw(random));
+  if (!options.no_drift) return;
+  model.comm.sum(sums);
+  const Vec3 drift{sums[0] / sums[3], sums[1] / sums[3], sums[2] / sums[3]};
+  for (int i = 0; i < atoms.count; ++i) {
+    if ((atoms.mask(i) & group) != 0) atoms.v.set(i, atoms.v.vec(i) - drift);
   }
 }
 
@@ -49,7 +60,6 @@ void create_velocities(Model& model, Engine& engine, int group, double temperatu
   if (needs_old) assign(model, group, Property::memo, old, components(Property::velocity));
 
   draw_velocities(model, group, seed, options);
-  if (options.no_drift) remove_drift(model, group);
   if (options.no_rotation) remove_rotation(model, group);
   // The new velocities have no bias yet, so it is their plain temperature that counts.
   scale_to_temperature(model, engine, group, temperature,
