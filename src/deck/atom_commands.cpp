@@ -168,15 +168,18 @@ void velocity(Session& session, Args& args) {
   };
   const auto set = [&] {
     std::array<LazyFormula, 3> given;
-    for (LazyFormula& along : given)
-      along = args.accept("NULL") ? nullptr : read_per_atom_value(session, args, "the velocity");
-    act = [&, given] {
+    std::array<bool, 3> is_variable{};  // LAMMPS takes those in box units
+    for (int d = 0; d < 3; ++d) {
+      is_variable[d] = args.peek().starts_with("v_");
+      if (!args.accept("NULL")) given[d] = read_per_atom_value(session, args, "the velocity");
+    }
+    act = [&, given, is_variable] {
       Formulas v = components(Property::velocity);
       for (int d = 0; d < 3; ++d) {
         if (!given[d]) continue;
         if (d == model.box.dimension && given[d]().constant() != 0)
           fail("the z velocity must be 0 or NULL in 2d");
-        v[d] = given[d]() * unit[d] + (options.adds ? v[d] : 0);
+        v[d] = given[d]() * (is_variable[d] ? 1 : unit[d]) + (options.adds ? v[d] : 0);
       }
       if (!std::isfinite(sum_over(model, group, dot(v, v))))
         fail(

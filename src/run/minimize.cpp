@@ -86,19 +86,23 @@ class LineDescent {
     const auto go_to = [&](double distance) {
       landscape_.move(distance - std::exchange(at, distance), direction_);
     };
+    struct Probe {
+      double at;
+      double slope;
+      double energy;
+    } last{0, first_slope, first_energy};
     for (double trial = farthest; trial > 1e-12 * farthest; trial /= 2) {
       go_to(trial);
       const double slope = dot(model_, force, direction_);
-      const double fall = first_energy - landscape_.energy;
-      const double zero = trial * first_slope / (first_slope - slope);
-      const double misfit = std::fabs(fall - 0.5 * trial * (first_slope + slope));
-      if (zero > 0 && zero < farthest &&
-          misfit <= 0.1 * greater(std::fabs(first_energy), std::fabs(fall))) {
+      const double span = trial - last.at;
+      const double zero = trial + span * slope / (last.slope - slope);
+      const double misfit = last.energy - landscape_.energy - 0.5 * span * (last.slope + slope);
+      if (zero > 0 && zero < farthest && std::fabs(misfit) <= 0.1 * std::fabs(last.energy)) {
         go_to(zero);
         if (landscape_.energy < first_energy + round_off) return true;
-      } else if (fall >= 0.4 * trial * first_slope - round_off) {
-        return true;
       }
+      if (first_energy - landscape_.energy >= 0.4 * trial * first_slope - round_off) return true;
+      last = {trial, slope, landscape_.energy};
       if (trial * first_slope < round_off) break;
     }
     go_to(0);
