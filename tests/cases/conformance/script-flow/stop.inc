@@ -1,0 +1,3 @@
+print "leaving" append out.txt
+quit
+print "not reached" append out.txt
