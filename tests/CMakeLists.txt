@@ -1,4 +1,5 @@
-find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
+# The system's Python comes first, since it is the one that sees the system's ASE and MDAnalysis.
+find_program(TESSERA_PYTHON python3 HINTS /usr/bin REQUIRED)
 
 # Tests run on one node, on more ranks than it may have cores, and perhaps as root in a container.
 set(test_environment
@@ -29,7 +30,7 @@ function(tessera_add_cases name folder)
   list(TRANSFORM _SKIP PREPEND --skip=)
   set(here ${CMAKE_CURRENT_FUNCTION_LIST_DIR})
   add_test(NAME ${name}
-    COMMAND Python3::Interpreter ${here}/run_cases.py ${case_limits} ${_RTOL} ${_ONLY} ${_SKIP}
+    COMMAND ${TESSERA_PYTHON} ${here}/run_cases.py ${case_limits} ${_RTOL} ${_ONLY} ${_SKIP}
             ${here}/cases/${folder} -- ${launcher} $<TARGET_FILE:tessera_program> ${_ARGS})
   set_tests_properties(${name} PROPERTIES ENVIRONMENT "${test_environment};OMP_NUM_THREADS=${_THREADS}")
 endfunction()
@@ -41,3 +42,17 @@ foreach(ranks 2 3 4)
 endforeach()
 tessera_add_cases(robustness robustness)
 tessera_add_cases(robustness.3-ranks robustness RANKS 3)
+
+set(scenario_environment ${test_environment} OMP_NUM_THREADS=1 PYTHONPATH=${CMAKE_CURRENT_SOURCE_DIR}
+  TESSERA=$<TARGET_FILE:tessera_program> "MPIEXEC=${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG}"
+  BUILD=${PROJECT_BINARY_DIR} CMAKE=${CMAKE_COMMAND} CXX=${CMAKE_CXX_COMPILER} "CXXFLAGS=${CMAKE_CXX_FLAGS}")
+foreach(name restart faults output readers install)
+  add_test(NAME ${name} COMMAND ${TESSERA_PYTHON} -m unittest test_${name}
+           WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/scenarios)
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT "${scenario_environment}")
+endforeach()
+
+option(TESSERA_FUZZ "Build the libFuzzer harnesses; needs clang" OFF)
+if(TESSERA_FUZZ)
+  add_subdirectory(fuzz)
+endif()

@@ -1,0 +1,7 @@
+# A project that uses an installed tessera.
+cmake_minimum_required(VERSION 3.25)
+project(consumer LANGUAGES CXX)
+
+find_package(tessera 0.1 REQUIRED)
+add_executable(consumer main.cpp)
+target_link_libraries(consumer PRIVATE tessera::tessera)

@@ -1,0 +1,15 @@
+if(NOT CMAKE_CXX_COMPILER_ID MATCHES Clang)
+  message(FATAL_ERROR "TESSERA_FUZZ needs clang; set CMAKE_CXX_COMPILER")
+endif()
+
+set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
+target_compile_options(tessera_host PRIVATE ${sanitizers} -fsanitize=fuzzer-no-link -D_GLIBCXX_ASSERTIONS)
+target_link_options(tessera INTERFACE ${sanitizers})
+
+foreach(parser deck formula data restart)
+  add_executable(fuzz_${parser} ${parser}.cpp harness.cpp)
+  target_compile_options(fuzz_${parser} PRIVATE ${sanitizers})
+  target_link_options(fuzz_${parser} PRIVATE -fsanitize=fuzzer LINKER:--wrap=sysconf)
+  target_include_directories(fuzz_${parser} PRIVATE ${PROJECT_SOURCE_DIR}/src)
+  target_link_libraries(fuzz_${parser} PRIVATE tessera fmt::fmt ZLIB::ZLIB)
+endforeach()
