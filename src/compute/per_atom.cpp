@@ -137,6 +137,15 @@ MeanSquaredDisplacement::MeanSquaredDisplacement(Model& model, Engine& engine, i
   assign(model, Groups::all, Property::memo, origins_, start);
 }
 
+void MeanSquaredDisplacement::adopt_atoms_after(Id last_old) {
+  const Formula is_new =
+      Formula::binary(Op::greater, Formula(Property::id), static_cast<double>(last_old));
+  Formulas origins = positions();
+  for (int d = 0; d < 3; ++d)
+    origins[d] = is_new * origins[d] + (1 - is_new) * Formula(Property::memo, origins_ + d);
+  assign(model_, Groups::all, Property::memo, origins_, origins);
+}
+
 Formulas MeanSquaredDisplacement::positions() {
   return offset_from(
       Property::unwrapped,

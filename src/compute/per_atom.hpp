@@ -84,6 +84,8 @@ class MeanSquaredDisplacement : public Source {
   MeanSquaredDisplacement(Model& model, Engine& engine, int group, const std::string& id,
                           bool follows_centre);
   ~MeanSquaredDisplacement() override { model_.release_memo(owner_); }
+  // Measures the atoms with ids above `last_old` from where they are now.
+  void adopt_atoms_after(Id last_old);
   std::vector<double> vector() override;
   bool is_extensive(int /*element*/) const override { return false; }
 

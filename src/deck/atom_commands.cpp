@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "compute/group_sums.hpp"
+#include "compute/per_atom.hpp"
 #include "deck/references.hpp"
 #include "setup/coefficients.hpp"
 #include "setup/id_index.hpp"
@@ -13,6 +14,15 @@ namespace tessera {
 namespace {
 
 constexpr int largest_seed = 2147483646;
+
+void add_atoms(Study& study, const std::function<void()>& add) {
+  const Id last_old = largest_id(study.model);
+  add();
+  for (const auto& [id, compute] : study.computes) {
+    if (auto* msd = dynamic_cast<MeanSquaredDisplacement*>(compute.get()))
+      msd->adopt_atoms_after(last_old);
+  }
+}
 
 void create_atoms(Session& session, Args& args) {
   Study& study = session.study();
@@ -61,7 +71,7 @@ void create_atoms(Session& session, Args& args) {
   keywords.push_back({"units", [&] { unit = read_length_unit(session, args); }});
   args.keywords(keywords);
   const std::int64_t before = model.atom_count;
-  create();
+  add_atoms(study, create);
   session.log.write(fmt::format("Created {} atoms\n", model.atom_count - before));
 }
 
@@ -138,7 +148,7 @@ void replicate_command(Session& session, Args& args) {
   Int3 copies{};
   for (int& count : copies.e) count = args.integer("the number of copies", 1);
   args.keywords({{"bbox", [] {}}, {"bond/periodic", [] {}}});
-  replicate(session.model(), copies);
+  add_atoms(session.study(), [&] { replicate(session.model(), copies); });
   session.log.write(fmt::format("  {} atoms\n", session.model().atom_count));
 }
 

@@ -7,6 +7,8 @@ namespace {
 
 void units(Session& session, Args& args) {
   Model& model = session.model();
+  if (model.clock.dt != model.units.default_timestep)
+    session.log.warn("units resets the time step; put the timestep command after it");
   model.units = find_named(unit_systems, args.word("the unit style"), "unit style");
   model.clock.set_dt(model.units.default_timestep);
   model.neighbor.skin = model.units.default_skin;

@@ -173,7 +173,7 @@ class Fire {
       mixing_ = first_mixing;
       if (dt_ / 2 >= 0.02 * model_.clock.dt) dt_ /= 2;
     }
-    if (last_dt_ > 0) landscape_.move(-0.5 * last_dt_, velocity);
+    if (last_dt_ > 0) landscape_.move(-0.5 * lesser(dt_, last_dt_), velocity);
     combine(model_, 0, force, 0, velocity);
   }
 

@@ -153,6 +153,7 @@ void Run::finish(bool with_summary) {
   for (auto& [id, compute] : simulation_.computes) compute->end_run();
   for (auto& fix : simulation_.fixes) fix->end_run();
   engine.release();
+  clock_.ramp_last = clock_.ramp_first;  // between runs a ramp is at its start
 
   simulation_.log.write(fmt::format("Loop time of {:g} on {} procs for {} steps with {} atoms\n\n",
                                     record.seconds, model.comm.size(), record.steps,

@@ -63,7 +63,8 @@ double steps_per_second(S& s) {
 
 double seconds_left(S& s) {
   const double rate = steps_per_second(s);
-  return rate > 0 ? static_cast<double>(s.model.clock.ramp_last - s.model.clock.step) / rate : 0;
+  const Step left = s.model.clock.ramp_last - s.model.clock.step;
+  return rate > 0 && left > 0 ? static_cast<double>(left) / rate : 0;
 }
 
 constexpr std::array keywords = std::to_array<Keyword>({
