@@ -1,3 +1,5 @@
+option(TESSERA_FUZZ "Build the libFuzzer harnesses; needs clang" OFF)
+
 # The system's Python comes first, since it is the one that sees the system's ASE and MDAnalysis.
 find_program(TESSERA_PYTHON python3 HINTS /usr/bin REQUIRED)
 
@@ -10,7 +12,7 @@ set(test_environment
   ASAN_OPTIONS=detect_leaks=0:exitcode=99 UBSAN_OPTIONS=print_stacktrace=1:exitcode=99)
 
 # Sanitizers and GPU drivers reserve far more address space than they use, and start slowly.
-if(CMAKE_CXX_FLAGS MATCHES "sanitize" OR Kokkos_DEVICES MATCHES "CUDA|HIP|SYCL")
+if(TESSERA_FUZZ OR CMAKE_CXX_FLAGS MATCHES "sanitize" OR Kokkos_DEVICES MATCHES "CUDA|HIP|SYCL")
   set(case_limits --memory-mb 0 --seconds 600)
 endif()
 
@@ -52,7 +54,6 @@ foreach(name restart faults output readers install)
   set_tests_properties(${name} PROPERTIES ENVIRONMENT "${scenario_environment}")
 endforeach()
 
-option(TESSERA_FUZZ "Build the libFuzzer harnesses; needs clang" OFF)
 if(TESSERA_FUZZ)
   add_subdirectory(fuzz)
 endif()
