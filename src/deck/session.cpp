@@ -27,7 +27,9 @@ constexpr std::string_view unsupported_commands =
     "dihedral_coeff dihedral_write dynamical_matrix "
     "fitpod geturl group2ndx hyper improper_coeff info kim kspace_modify mdi molecule ndx2group "
     "neb pair_write partition plugin prd "
-    "python read_dump region2vmd rerun reset_atoms tad temper third_order timer write_coeff";
+    "python read_dump region2vmd rerun reset_atom_ids reset_atoms reset_ids reset_mol_ids tad "
+    "temper "
+    "temper/grem temper/npt third_order timer write_coeff";
 
 const Command& find_command(std::string_view name) {
   std::vector<std::string_view> known;

@@ -68,6 +68,7 @@ void Dump::open(const std::string& path) {
 
 void Dump::begin_run() {
   for (const DumpColumn& column : settings.columns) column.value();
+  for (const LazyFormula& threshold : settings.thresholds) threshold();
   if (!writer_ && settings.path.find('*') == std::string::npos) open(settings.path);
 }
 

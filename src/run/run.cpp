@@ -45,6 +45,7 @@ void Run::start(std::string_view title) {
   Engine& engine = simulation_.engine;
   engine.check_health();
   for (auto& [id, dump] : simulation_.dumps) dump.begin_run();
+  dump_tally_ = engine.take_demand();
   RunStatistics& statistics = engine.statistics();
   simulation_.log.write(
       fmt::format("{} from step {}, on a {} by {} by {} grid of ranks. Pair forces: {}\n", title,
@@ -127,7 +128,7 @@ void Run::write_output() {
     for (auto& [id, dump] : simulation_.dumps) {
       if (dump.is_due(clock_.step)) dump.write_frame();
     }
-    dump_tally_ = engine.take_demand();
+    engine.take_demand();
   }
   if (restart_is_due()) {
     PeriodicRestart& restart = simulation_.restart;

@@ -28,7 +28,7 @@ class Run {
   void end_here() { last_ = clock_.step; }
 
   bool output_is_due() const;
-  // What this step's output asked for the last time, so that one force pass can serve it.
+  // What this step's output has asked for before, so that one force pass can serve it.
   TallyLevel expected_tally() const;
   void write_output();
   // Fails, after the summary, if a signal ended the run.
