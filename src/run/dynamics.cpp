@@ -57,7 +57,10 @@ class Dynamics {
       engine_.compute_forces(TallyLevel::none, model_.clock.dt, fused);
     }
     if (acting > 0) end_step(!observed && acting == 1);
-    if (fixes_observe) fix_tally_ = engine_.take_demand();
+    // Fixes take turns, and for contacts none may find its tally missing.
+    if (fixes_observe)
+      fix_tally_ = std::max(engine_.take_demand(),
+                            model_.pair.is_granular() ? fix_tally_ : TallyLevel::none);
   }
 
  private:
