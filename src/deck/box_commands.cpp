@@ -214,6 +214,10 @@ void create_box(Session& session, Args& args) {
 }
 
 void read_data_command(Session& session, Args& args) {
+  if (session.model().has_box)
+    fail(
+        "a box exists already, and 'read_data ... add' is not supported; merge the files, or use "
+        "clear");
   const std::string path = session.input_path(args.word("the file"));
   DataReading options;
   std::vector<Args::Keyword> keywords{
@@ -269,7 +273,7 @@ Commands box_commands() {
       {"lattice", Command::nothing, lattice},
       {"region", Command::nothing, region},
       {"create_box", Command::no_box, create_box},
-      {"read_data", Command::no_box, read_data_command},
+      {"read_data", Command::nothing, read_data_command},
       {"read_restart", Command::no_box, read_restart_command},
       {"labelmap", Command::box, labelmap},
   };
