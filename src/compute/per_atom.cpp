@@ -116,6 +116,14 @@ std::vector<double> Reduce::vector() {
   return results;
 }
 
+std::vector<double> CentreOfMass::vector() {
+  const Vec3 centre = mass_weighted_mean(model_, group_, Property::unwrapped);
+  return {centre[0], centre[1], centre[2]};
+}
+
+double Gyration::scalar() { return radius_of_gyration(model_, group_); }
+std::vector<double> Gyration::vector() { return gyration_tensor(model_, group_); }
+
 MeanSquaredDisplacement::MeanSquaredDisplacement(Model& model, Engine& engine, int group,
                                                  const std::string& id, bool follows_centre)
     : Source(model, engine, group),
@@ -127,6 +135,15 @@ MeanSquaredDisplacement::MeanSquaredDisplacement(Model& model, Engine& engine, i
   const Formulas start = positions();
   origins_ = model.claim_memo(owner_, 3);
   assign(model, Groups::all, Property::memo, origins_, start);
+}
+
+void MeanSquaredDisplacement::adopt_atoms_after(Id last_old) {
+  const Formula is_new =
+      Formula::binary(Op::greater, Formula(Property::id), static_cast<double>(last_old));
+  Formulas origins = positions();
+  for (int d = 0; d < 3; ++d)
+    origins[d] = is_new * origins[d] + (1 - is_new) * Formula(Property::memo, origins_ + d);
+  assign(model_, Groups::all, Property::memo, origins_, origins);
 }
 
 Formulas MeanSquaredDisplacement::positions() {

@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "compute/group_sums.hpp"
+#include "compute/per_atom.hpp"
 #include "deck/references.hpp"
 #include "setup/coefficients.hpp"
 #include "setup/id_index.hpp"
@@ -13,6 +14,15 @@ namespace tessera {
 namespace {
 
 constexpr int largest_seed = 2147483646;
+
+void add_atoms(Study& study, const std::function<void()>& add) {
+  const Id last_old = largest_id(study.model);
+  add();
+  for (const auto& [id, compute] : study.computes) {
+    if (auto* msd = dynamic_cast<MeanSquaredDisplacement*>(compute.get()))
+      msd->adopt_atoms_after(last_old);
+  }
+}
 
 void create_atoms(Session& session, Args& args) {
   Study& study = session.study();
@@ -37,11 +47,15 @@ void create_atoms(Session& session, Args& args) {
     if (model.box.dimension == 2 && point[2] != 0) fail("z must be 0 in 2d");
     create = [&, point] { create_single(model, type, point * unit, wrap); };
   };
+  Scattering scattering;
+  std::vector<Args::Keyword> keywords;
   const auto random = [&] {
-    const Step count = args.steps("the number of atoms");
-    const int seed = args.integer("the seed", 1, largest_seed);
+    scattering.count = args.steps("the number of atoms");
+    scattering.seed = args.integer("the seed", 1, largest_seed);
+    keywords = {{"overlap", [&] { scattering.least_distance = args.positive("the distance"); }},
+                {"maxtry", [&] { scattering.most_tries = args.integer("maxtry", 1); }}};
     if (!args.accept("NULL")) space = study.region(args.word("the region"));
-    create = [&, count, seed] { create_random(model, type, count, seed, space); };
+    create = [&] { create_random(model, type, scattering, space); };
   };
   const auto basis = [&] {
     const int atom = args.integer("the basis atom", 1, static_cast<int>(type_by_basis.size()));
@@ -52,11 +66,12 @@ void create_atoms(Session& session, Args& args) {
                  {"region", [&] { space = study.region(args.word("the region")); }},
                  {"single", single},
                  {"random", random}});
-  args.keywords({{"basis", basis},
-                 {"remap", [&] { wrap = args.yes_no("remap"); }},
-                 {"units", [&] { unit = read_length_unit(session, args); }}});
+  keywords.push_back({"basis", basis});
+  keywords.push_back({"remap", [&] { wrap = args.yes_no("remap"); }});
+  keywords.push_back({"units", [&] { unit = read_length_unit(session, args); }});
+  args.keywords(keywords);
   const std::int64_t before = model.atom_count;
-  create();
+  add_atoms(study, create);
   session.log.write(fmt::format("Created {} atoms\n", model.atom_count - before));
 }
 
@@ -71,16 +86,27 @@ void add_whole_molecules(Model& model, std::vector<bool>& doomed) {
   for (int i = 0; i < atoms.count; ++i) doomed[i] = doomed[i] || hit.find(atoms.molecule(i));
 }
 
-void delete_atoms_command(Session& session, Args& args) {
+std::vector<bool> read_doomed(Session& session, Args& args) {
   Model& model = session.model();
+  const auto read_group = [&] { return model.groups.find(args.word("the group")); };
+  const int style = args.choice("delete_atoms style", {"group", "region", "overlap"});
+  if (style == 2) {
+    const double distance = args.positive("the distance");
+    const int group = read_group();
+    return find_overlapping(model, distance, group, read_group());
+  }
+  const int group = style == 0 ? read_group() : 0;
+  const Region* space = style == 1 ? &session.study().region(args.word("the region")) : nullptr;
   const HostAtoms& atoms = model.atoms.read_host();
-  const bool by_region = args.choice("delete_atoms style", {"group", "region"}) == 1;
-  const std::string name = args.word("the group or region");
-  const int group = by_region ? 0 : model.groups.find(name);
-  const Region* space = by_region ? &session.study().region(name) : nullptr;
   std::vector<bool> doomed(atoms.count);
   for (int i = 0; i < atoms.count; ++i)
     doomed[i] = space != nullptr ? space->contains(atoms.x.vec(i)) : (atoms.mask(i) & group) != 0;
+  return doomed;
+}
+
+void delete_atoms_command(Session& session, Args& args) {
+  Model& model = session.model();
+  std::vector<bool> doomed = read_doomed(session, args);
   bool compress = true;
   args.keywords({{"compress", [&] { compress = args.yes_no("compress"); }},
                  {"bond", [&] { args.yes_no("bond"); }},
@@ -122,8 +148,13 @@ void replicate_command(Session& session, Args& args) {
   Int3 copies{};
   for (int& count : copies.e) count = args.integer("the number of copies", 1);
   args.keywords({{"bbox", [] {}}, {"bond/periodic", [] {}}});
-  replicate(session.model(), copies);
+  add_atoms(session.study(), [&] { replicate(session.model(), copies); });
   session.log.write(fmt::format("  {} atoms\n", session.model().atom_count));
+}
+
+int read_axis(const Model& model, Args& args, std::vector<std::string_view> names) {
+  names.resize(model.box.dimension);
+  return args.choice("axis", names);
 }
 
 void velocity(Session& session, Args& args) {
@@ -147,17 +178,40 @@ void velocity(Session& session, Args& args) {
   };
   const auto set = [&] {
     std::array<LazyFormula, 3> given;
-    for (LazyFormula& along : given)
-      along = args.accept("NULL") ? nullptr : read_per_atom_value(session, args, "the velocity");
-    act = [&, given] {
+    std::array<bool, 3> is_variable{};  // LAMMPS takes those in box units
+    for (int d = 0; d < 3; ++d) {
+      is_variable[d] = args.peek().starts_with("v_");
+      if (!args.accept("NULL")) given[d] = read_per_atom_value(session, args, "the velocity");
+    }
+    act = [&, given, is_variable] {
       Formulas v = components(Property::velocity);
       for (int d = 0; d < 3; ++d) {
         if (!given[d]) continue;
         if (d == model.box.dimension && given[d]().constant() != 0)
           fail("the z velocity must be 0 or NULL in 2d");
-        v[d] = given[d]() * unit[d] + (options.adds ? v[d] : 0);
+        v[d] = given[d]() * (is_variable[d] ? 1 : unit[d]) + (options.adds ? v[d] : 0);
       }
+      if (!std::isfinite(sum_over(model, group, dot(v, v))))
+        fail(
+            "a velocity is not finite; look for a division by zero or the root of a negative "
+            "number");
       assign(model, group, Property::velocity, 0, v);
+    };
+  };
+  const auto ramp = [&] {
+    const int axis = read_axis(model, args, {"vx", "vy", "vz"});
+    const std::array speeds{args.real("the first velocity"), args.real("the last velocity")};
+    const int along = read_axis(model, args, {"x", "y", "z"});
+    const std::array ends{args.real("the ramp's start"), args.real("the ramp's end")};
+    if (ends[0] == ends[1]) fail("the ramp's start and end must differ");
+    act = [&, axis, speeds, along, ends] {
+      const Formula s = (Formula(Property::position, along) - ends[0] * unit[along]) *
+                        (1 / ((ends[1] - ends[0]) * unit[along]));
+      const Formula beyond = Formula::binary(Op::greater, s, 1);
+      const Formula part = s * (Formula::binary(Op::greater, s, 0) - beyond) + beyond;
+      const Formula v = (speeds[0] + part * (speeds[1] - speeds[0])) * unit[axis];
+      assign(model, group, Property::velocity, axis,
+             {options.adds ? v + Formula(Property::velocity, axis) : v});
     };
   };
   const auto zero = [&] {
@@ -165,8 +219,9 @@ void velocity(Session& session, Args& args) {
       linear ? remove_drift(model, group) : remove_rotation(model, group);
     };
   };
-  args.dispatch("velocity style",
-                {{"create", create}, {"set", set}, {"scale", scale}, {"zero", zero}});
+  args.dispatch(
+      "velocity style",
+      {{"create", create}, {"set", set}, {"scale", scale}, {"ramp", ramp}, {"zero", zero}});
   args.keywords(
       {{"dist",
         [&] {

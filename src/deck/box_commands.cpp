@@ -7,6 +7,8 @@ namespace {
 
 void units(Session& session, Args& args) {
   Model& model = session.model();
+  if (model.clock.dt != model.units.default_timestep)
+    session.log.warn("units resets the time step; put the timestep command after it");
   model.units = find_named(unit_systems, args.word("the unit style"), "unit style");
   model.clock.set_dt(model.units.default_timestep);
   model.neighbor.skin = model.units.default_skin;
@@ -212,6 +214,10 @@ void create_box(Session& session, Args& args) {
 }
 
 void read_data_command(Session& session, Args& args) {
+  if (session.model().has_box)
+    fail(
+        "a box exists already, and 'read_data ... add' is not supported; merge the files, or use "
+        "clear");
   const std::string path = session.input_path(args.word("the file"));
   DataReading options;
   std::vector<Args::Keyword> keywords{
@@ -227,9 +233,7 @@ void read_data_command(Session& session, Args& args) {
 }
 
 void read_restart_command(Session& session, Args& args) {
-  std::string path = session.input_path(args.word("the file"));
-  session.comm.on_root([&] { path = latest_with_step(path); });
-  session.comm.broadcast(path);
+  const std::string path = session.input_path(args.word("the file"));
   session.study().stored_fixes = read_restart(session.model(), path);
   report_system(session);
 }
@@ -269,7 +273,7 @@ Commands box_commands() {
       {"lattice", Command::nothing, lattice},
       {"region", Command::nothing, region},
       {"create_box", Command::no_box, create_box},
-      {"read_data", Command::no_box, read_data_command},
+      {"read_data", Command::nothing, read_data_command},
       {"read_restart", Command::no_box, read_restart_command},
       {"labelmap", Command::box, labelmap},
   };

@@ -20,8 +20,14 @@ void variable(Session& session, Args& args) {
     variables.define(name, counter);
   };
   const auto formula = [&](Style style) {
-    variables.define(name, {style, {args.word("the formula")}});
-    if (!args.empty()) fail("a formula with blanks must be in quotes");
+    std::string text = args.word("the formula");
+    while (!args.empty()) text += ' ' + args.word("the formula");
+    variables.define(name, {style, {text}});
+  };
+  const auto formatted = [&] {
+    const Variable made{Style::format, {args.name("the variable"), args.word("the format")}};
+    NumberFormat{made.values[1]};  // so that a mistake shows here
+    variables.define(name, made);
   };
   const auto from_environment = [&] {
     const char* found = std::getenv(args.word("the environment variable").c_str());
@@ -40,6 +46,8 @@ void variable(Session& session, Args& args) {
        {"getenv", from_environment},
        {"equal", [&] { formula(Style::equal); }},
        {"atom", [&] { formula(Style::atom); }},
+       {"internal", [&] { formula(Style::equal); }},
+       {"format", formatted},
        {"delete", [&] { variables.remove(name); }}});
 }
 
@@ -61,8 +69,6 @@ void jump(Session& session, Args& args) {
 }
 
 void branch(Session& session, Args& args) {
-  if (++session.if_depth > limits::include_depth)
-    fail("if commands are nested deeper than the limit of {}", limits::include_depth);
   std::vector<std::string> chosen;
   bool decided = false;
   const auto clause = [&](const std::string& condition) {
@@ -80,8 +86,7 @@ void branch(Session& session, Args& args) {
   while (args.accept("elif")) clause(args.word("the condition"));
   if (args.accept("else")) clause("1");
   args.finish();
-  for (const std::string& command : chosen) session.execute(command);
-  --session.if_depth;
+  session.execute_nested(chosen);
 }
 
 void print(Session& session, Args& args) {

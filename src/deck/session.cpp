@@ -27,7 +27,9 @@ constexpr std::string_view unsupported_commands =
     "dihedral_coeff dihedral_write dynamical_matrix "
     "fitpod geturl group2ndx hyper improper_coeff info kim kspace_modify mdi molecule ndx2group "
     "neb pair_write partition plugin prd "
-    "python read_dump region2vmd rerun reset_atoms tad temper third_order timer write_coeff";
+    "python read_dump region2vmd rerun reset_atom_ids reset_atoms reset_ids reset_mol_ids tad "
+    "temper "
+    "temper/grem temper/npt third_order timer write_coeff";
 
 const Command& find_command(std::string_view name) {
   std::vector<std::string_view> known;
@@ -104,13 +106,15 @@ void Session::execute(std::string_view line) {
   args.finish();
 }
 
+void Session::execute_nested(const std::vector<std::string>& lines) {
+  if (++nesting_ > limits::include_depth)
+    fail("commands are nested deeper than the limit of {}", limits::include_depth);
+  for (const std::string& line : lines) execute(line);
+  --nesting_;
+}
+
 std::string Session::expand(std::string_view text) {
-  const auto variable = [&](std::string_view name) {
-    const Variable& found = variables.at(name);
-    return found.is_formula()
-               ? NumberFormat("%.15g")(evaluate_number(*this, "v_" + std::string(name)))
-               : found.text();
-  };
+  const auto variable = [&](std::string_view name) { return text_of_variable(*this, name); };
   const auto immediate = [&](std::string_view inside) {
     const std::size_t colon = inside.find(":%");
     return NumberFormat(colon == std::string_view::npos ? "%.20g" : inside.substr(colon + 1))(
@@ -130,17 +134,24 @@ std::string Session::output_path(const std::string& path) {
     comm.on_root([&] { scratch_folder_ = make_temporary_folder(); });
     comm.broadcast(scratch_folder_);
   }
-  const std::string name = std::filesystem::path(path).filename();
-  return diverted_
-      .try_emplace(path, fmt::format("{}/{}-{}", scratch_folder_, diverted_.size(), name))
-      .first->second;
+  return diverted(path);
 }
 
 std::string Session::input_path(const std::string& path) const {
-  const auto found = diverted_.find(path);
-  return found != diverted_.end() && comm.any(std::filesystem::exists(found->second))
-             ? found->second
-             : path;
+  std::string found;
+  comm.on_root([&] {
+    std::error_code unreadable;
+    if (!scratch_folder_.empty()) found = latest_with_step(diverted(path));
+    if (!std::filesystem::exists(found, unreadable)) found = latest_with_step(path);
+  });
+  comm.broadcast(found);
+  return found;
+}
+
+std::string Session::diverted(const std::string& path) const {
+  const auto plain = std::filesystem::path(path).lexically_normal();
+  return fmt::format("{}/{:x}-{}", scratch_folder_, hash_value(plain.parent_path()),
+                     plain.filename().string());
 }
 
 std::string plain_style(std::string style) {

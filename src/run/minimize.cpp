@@ -86,19 +86,23 @@ class LineDescent {
     const auto go_to = [&](double distance) {
       landscape_.move(distance - std::exchange(at, distance), direction_);
     };
+    struct Probe {
+      double at;
+      double slope;
+      double energy;
+    } last{0, first_slope, first_energy};
     for (double trial = farthest; trial > 1e-12 * farthest; trial /= 2) {
       go_to(trial);
       const double slope = dot(model_, force, direction_);
-      const double fall = first_energy - landscape_.energy;
-      const double zero = trial * first_slope / (first_slope - slope);
-      const double misfit = std::fabs(fall - 0.5 * trial * (first_slope + slope));
-      if (zero > 0 && zero < farthest &&
-          misfit <= 0.1 * greater(std::fabs(first_energy), std::fabs(fall))) {
+      const double span = trial - last.at;
+      const double zero = trial + span * slope / (last.slope - slope);
+      const double misfit = last.energy - landscape_.energy - 0.5 * span * (last.slope + slope);
+      if (zero > 0 && zero < farthest && std::fabs(misfit) <= 0.1 * std::fabs(last.energy)) {
         go_to(zero);
         if (landscape_.energy < first_energy + round_off) return true;
-      } else if (fall >= 0.4 * trial * first_slope - round_off) {
-        return true;
       }
+      if (first_energy - landscape_.energy >= 0.4 * trial * first_slope - round_off) return true;
+      last = {trial, slope, landscape_.energy};
       if (trial * first_slope < round_off) break;
     }
     go_to(0);
@@ -131,6 +135,7 @@ class Fire {
 
   Verdict iterate() {
     const bool downhill = dot(model_, velocity, force) > 0;
+    const double mixing = mixing_;
     if (downhill) {
       uphill_ = 0;
       if (++downhill_ > patience) {
@@ -145,12 +150,15 @@ class Fire {
     for (Formula& along : pull)
       along = Formula::binary(Op::divide, along, Formula(Property::mass) * model_.units.mvv2e);
     assign(model_, Groups::all, Property::memo, acceleration_.first, pull);
-    combine(model_, dt_, acceleration_, 1, velocity);
-    if (downhill)
-      combine(model_,
-              mixing_ * std::sqrt(dot(model_, velocity, velocity) / dot(model_, force, force)),
-              force, 1 - mixing_, velocity);
-    last_dt_ = lesser(dt_, settings_.longest_move / largest_component(model_, velocity));
+    // From rest, the speed that limits the step is the one that the step would give.
+    const double speed = downhill ? largest_component(model_, velocity)
+                                  : dt_ * largest_component(model_, acceleration_);
+    last_dt_ = lesser(dt_, settings_.longest_move / speed);
+    const double turn =
+        downhill ? mixing * std::sqrt(dot(model_, velocity, velocity) / dot(model_, force, force))
+                 : 0;
+    combine(model_, last_dt_, acceleration_, 1, velocity);
+    if (downhill) combine(model_, turn, force, 1 - mixing, velocity);
     landscape_.move(last_dt_, velocity);
     return "";
   }
@@ -161,11 +169,11 @@ class Fire {
 
   void stop() {
     downhill_ = 0;
-    if (landscape_.evaluations >= patience) {
+    if (model_.clock.step - model_.clock.run_first >= patience) {
       mixing_ = first_mixing;
       if (dt_ / 2 >= 0.02 * model_.clock.dt) dt_ /= 2;
     }
-    if (last_dt_ > 0) landscape_.move(-0.5 * last_dt_, velocity);
+    if (last_dt_ > 0) landscape_.move(-0.5 * lesser(dt_, last_dt_), velocity);
     combine(model_, 0, force, 0, velocity);
   }
 

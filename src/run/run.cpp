@@ -34,6 +34,8 @@ Run::Run(Simulation& simulation, Step last)
     : simulation_(simulation), clock_(simulation.model.clock), last_(last) {
   clock_.run_first = clock_.step;
   simulation.stored_fixes.clear();
+  if (simulation.model.bond_count > 0 && simulation.model.bond.style == BondStyle::none)
+    simulation.log.warn("the system has bonds but no bond_style, so they exert no force");
   simulation.engine.prepare();
   for (auto& [id, compute] : simulation.computes) compute->begin_run();
   for (auto& fix : simulation.fixes) fix->begin_run();
@@ -43,12 +45,18 @@ void Run::start(std::string_view title) {
   Engine& engine = simulation_.engine;
   engine.check_health();
   for (auto& [id, dump] : simulation_.dumps) dump.begin_run();
+  dump_tally_ = engine.take_demand();
   RunStatistics& statistics = engine.statistics();
   simulation_.log.write(
       fmt::format("{} from step {}, on a {} by {} by {} grid of ranks. Pair forces: {}\n", title,
                   clock_.step, statistics.rank_grid[0], statistics.rank_grid[1],
                   statistics.rank_grid[2], statistics.method));
-  simulation_.log.write(memory_line(simulation_.model) + simulation_.thermo.header());
+  Thermo& thermo = simulation_.thermo;
+  const Box& box = simulation_.model.box;
+  if (std::exchange(thermo.adds_volume, false) &&
+      (box.has_face(Face::shrink) || box.has_face(Face::shrink_to_minimum)))
+    thermo.columns.push_back(thermo_keyword(simulation_, "vol").value());
+  simulation_.log.write(memory_line(simulation_.model) + thermo.header());
   statistics.rebuilds = statistics.late_rebuilds = 0;
   statistics.timers = {};
   write_output();
@@ -120,7 +128,7 @@ void Run::write_output() {
     for (auto& [id, dump] : simulation_.dumps) {
       if (dump.is_due(clock_.step)) dump.write_frame();
     }
-    dump_tally_ = engine.take_demand();
+    engine.take_demand();
   }
   if (restart_is_due()) {
     PeriodicRestart& restart = simulation_.restart;
@@ -146,6 +154,7 @@ void Run::finish(bool with_summary) {
   for (auto& [id, compute] : simulation_.computes) compute->end_run();
   for (auto& fix : simulation_.fixes) fix->end_run();
   engine.release();
+  clock_.ramp_last = clock_.ramp_first;  // between runs a ramp is at its start
 
   simulation_.log.write(fmt::format("Loop time of {:g} on {} procs for {} steps with {} atoms\n\n",
                                     record.seconds, model.comm.size(), record.steps,
