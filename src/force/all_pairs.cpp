@@ -10,6 +10,8 @@ namespace {
 
 using Long = long double;
 
+Vec<Long> widened(const Vec3& v) { return v.as<Long>(); }
+
 struct Atom {
   Vec3 x;
   double charge;
@@ -133,7 +135,7 @@ AllPairs sum_pairs(const Model& model, const Atoms& atoms) {
       const bool closest = norm2(model.box.minimum_image(rough) - rough) == 0;
       const int apart = found != bonded.end() && closest ? found->second : 0;
       const Vec<Long> separation =
-          atom.x.as<Long>() - other.x.as<Long>() - model.box.shift(image->shift).as<Long>();
+          widened(atom.x) - widened(other.x) - widened(model.box.shift(image->shift));
       const auto terms = Potential::template evaluate<Long>(
           norm2(separation),
           table[atom.type * (model.atom_types.count + 1) + other.type].template as<Long>(),

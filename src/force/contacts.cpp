@@ -42,7 +42,8 @@ struct Contacts {
     const Lanes length = make_pack<double>([&](int lane) { return lists.length(first + lane); });
     const Lanes zero(0.0);
     const bool has_history = history.data() != nullptr;
-    const bool advances = has_history && pass.elapsed > 0;
+    // A run's set-up takes no time, but a contact that slips in it keeps its shortened spring.
+    const bool remembers = has_history && pass.output != ForcePass::Output::nothing;
     const unsigned* entries = lists.entries.data() + lists.place(first);
     double* remembered = history.data() + (has_history ? shear_place(lists, first, 0, 0) : 0);
 
@@ -87,7 +88,7 @@ struct Contacts {
         sums.add(separation, normal * pressing + tangential, zero, zero);
         torque -= cross(normal, tangential);
       }
-      for (int d = 0; d < 3 && advances; ++d)
+      for (int d = 0; d < 3 && remembers; ++d)
         store_pack(shear[d], remembered + (3 * k + d) * list_group);
     }
     return keep(first, sums, torque * radius);
