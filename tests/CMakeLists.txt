@@ -45,10 +45,28 @@ endforeach()
 tessera_add_cases(robustness robustness)
 tessera_add_cases(robustness.3-ranks robustness RANKS 3)
 
+# Spheres run under `atom` alone, and core-check-no pins the pairs that a per-atom list misses.
+set(granular atoms-chute-history atoms-discs-2d atoms-granular-options atoms-si-units atoms-sphere-hooke
+             thermo-per-atom-contacts)
+foreach(ranks 1 4)
+  tessera_add_cases(force.atom.${ranks}-ranks conformance RANKS ${ranks} ARGS --force atom)
+  foreach(name team half)
+    tessera_add_cases(force.${name}.${ranks}-ranks conformance RANKS ${ranks} SKIP ${granular} ARGS --force ${name})
+  endforeach()
+  foreach(name cell-pair cell-pair-verlet)
+    tessera_add_cases(force.${name}.${ranks}-ranks conformance RANKS ${ranks} SKIP ${granular} core-check-no
+                      ARGS --force ${name})
+  endforeach()
+endforeach()
+foreach(name steal colour)
+  tessera_add_cases(schedule.${name} conformance THREADS 2 ONLY core- SKIP core-check-no
+                    ARGS --force cell-pair-verlet --schedule ${name})
+endforeach()
+
 set(scenario_environment ${test_environment} OMP_NUM_THREADS=1 PYTHONPATH=${CMAKE_CURRENT_SOURCE_DIR}
   TESSERA=$<TARGET_FILE:tessera_program> "MPIEXEC=${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG}"
   BUILD=${PROJECT_BINARY_DIR} CMAKE=${CMAKE_COMMAND} CXX=${CMAKE_CXX_COMPILER} "CXXFLAGS=${CMAKE_CXX_FLAGS}")
-foreach(name restart faults output readers install)
+foreach(name restart faults output readers install testbed)
   add_test(NAME ${name} COMMAND ${TESSERA_PYTHON} -m unittest test_${name}
            WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/scenarios)
   set_tests_properties(${name} PROPERTIES ENVIRONMENT "${scenario_environment}")
@@ -56,4 +74,6 @@ endforeach()
 
 if(TESSERA_FUZZ)
   add_subdirectory(fuzz)
+else()
+  add_subdirectory(unit)
 endif()

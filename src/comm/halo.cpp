@@ -1,5 +1,6 @@
 #include "comm/halo.hpp"
 
+#include "core/scan.hpp"
 #include "core/device.hpp"
 #include "core/error.hpp"
 #include "core/limits.hpp"

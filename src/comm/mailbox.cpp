@@ -1,5 +1,7 @@
 #include "comm/mailbox.hpp"
 
+#include "core/scan.hpp"
+
 namespace tessera {
 
 // A counting sort in which one thread takes a batch of parcels, so the order never depends on

@@ -1,5 +1,7 @@
 #include "comm/migration.hpp"
 
+#include "core/scan.hpp"
+
 namespace tessera {
 
 void Migration::run(DeviceAtoms& atoms, const Box& box, const RankGrid& grid) {

@@ -3,6 +3,8 @@
 #include "force/engine.hpp"
 #include "system/device_atoms.hpp"
 
+#include "core/scan.hpp"
+
 namespace tessera {
 namespace {
 

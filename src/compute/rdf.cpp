@@ -51,7 +51,7 @@ std::vector<double> count_pairs(const Neighborhood& near, Buffers& buffers,
           if (bin >= bins || filter.classify(i, j, 0) == PairFilter::unlisted) return;
           for (int p = 0; p < pairing_count; ++p) {
             if (pairings(p).centres.has(atoms.type(i)) && pairings(p).others.has(atoms.type(j))) {
-              Kokkos::atomic_add(&counts(i % copies * size + p * bins + bin), std::int64_t{1});
+              fetch_add(counts(i % copies * size + p * bins + bin), 1);
             }
           }
         });

@@ -5,8 +5,9 @@
 
 #include <cstdlib>
 #include <fstream>
+#include <optional>
 
-#include "core/kokkos.hpp"
+#include "core/scan.hpp"
 #include "core/simd.hpp"
 
 #ifdef KOKKOS_ENABLE_OPENMP
@@ -15,6 +16,8 @@
 
 namespace tessera {
 namespace {
+
+std::optional<ScanBuffers> buffers_for_scans;
 
 std::string cpu_name() {
   std::ifstream info("/proc/cpuinfo");
@@ -52,7 +55,15 @@ void start_device(int& argc, char** argv, [[maybe_unused]] int default_threads) 
 #endif
 }
 
-void stop_device() { Kokkos::finalize(); }
+void stop_device() {
+  buffers_for_scans.reset();
+  Kokkos::finalize();
+}
+
+const ScanBuffers& scan_buffers() {
+  if (!buffers_for_scans) buffers_for_scans.emplace();
+  return *buffers_for_scans;
+}
 
 void wait_for_device() { fence(); }
 

@@ -184,20 +184,24 @@ double largest(const char* label, int count, const Value& value) {
   return greater(found.max(0), 0.0);
 }
 
-// Calls place(i, sum of size(j) for j < i, size(i)) for every i, and returns the sum of all sizes.
-template <class Size, class Place>
-std::int64_t exclusive_scan(const char* label, int count, const Size& size, const Place& place) {
-  std::int64_t total = 0;
-  if (count == 0) return total;
-  Kokkos::parallel_scan(
-      label, range(count),
-      KOKKOS_LAMBDA(int i, std::int64_t& sum, bool final) {
-        const std::int64_t mine = size(i);
-        if (final) place(i, sum, mine);
-        sum += mine;
-      },
-      total);
-  return total;
+// Kokkos 3.4 has the GPU's own 64-bit atomics for this type only, and loops for the others.
+KOKKOS_FORCEINLINE_FUNCTION unsigned long long* as_native(std::int64_t& word) {
+  return reinterpret_cast<unsigned long long*>(&word);
+}
+KOKKOS_FORCEINLINE_FUNCTION std::int64_t fetch_add(std::int64_t& word, std::int64_t more) {
+  return static_cast<std::int64_t>(
+      Kokkos::atomic_fetch_add(as_native(word), static_cast<unsigned long long>(more)));
+}
+// Neither may be negative.
+KOKKOS_FORCEINLINE_FUNCTION void raise_to(std::int64_t& word, std::int64_t least) {
+  Kokkos::atomic_fetch_max(as_native(word), static_cast<unsigned long long>(least));
+}
+
+// Asks a GPU to bring the memory into its cache, which costs no register.
+KOKKOS_FORCEINLINE_FUNCTION void prefetch([[maybe_unused]] const void* address) {
+#ifdef __CUDA_ARCH__
+  asm volatile("prefetch.global.L2 [%0];" : : "l"(address));
+#endif
 }
 
 inline int knob(const char* name, int otherwise) {  // KNOB

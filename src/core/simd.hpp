@@ -178,7 +178,11 @@ TESSERA_FUNCTION Pack<Real> load_pack(const Real* from) {
 
 template <class Real>
 TESSERA_FUNCTION void store_pack(const Pack<Real>& pack, Real* to) {
-  std::memcpy(to, &pack, sizeof pack);
+#ifdef TESSERA_HOST_SIMD
+  pack.store_unaligned(to);
+#else
+  *to = pack;
+#endif
 }
 
 // Numbers aligned so that a GPU loads up to 16 bytes of them at once.
@@ -194,11 +198,13 @@ struct Quad {
   T fourth;
 };
 
-// Turns the four numbers that open *at(lane), for each lane, into four packs. Whole loads and
+// Turns the four numbers that open *at(lane), for each lane, into four packs. Its address is that of a Bundle of `Aligned`. Whole loads and
 // a transpose take a third of the instructions of the portable form.
-template <class Real, class Record>
+template <class Real, int Aligned = 4, class Record>
 TESSERA_FUNCTION Quad<Pack<Real>> gather_quads(const Record& at) {
-  using Four = Bundle<Real, 4>;
+  struct alignas(alignof(Bundle<Real, Aligned>)) Four {
+    Real e[4];
+  };
   const auto record = [&](int lane) { return reinterpret_cast<const Four*>(at(lane))->e; };
 #if defined(TESSERA_HOST_SIMD) && defined(__AVX512F__)
   if constexpr (std::is_same_v<Real, double>) {

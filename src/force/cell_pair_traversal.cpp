@@ -73,7 +73,7 @@ struct CellPairKernel {
     const std::int64_t totals[task_counters] = {
         0, done, shared.cursor.stolen, getting, ticks() - start, tested, in_range};
     for (int k = tasks_run; k < task_counters && leads; ++k)
-      Kokkos::atomic_add(&schedule.counters(k), totals[k]);
+      fetch_add(schedule.counters(k), totals[k]);
   }
 
  private:

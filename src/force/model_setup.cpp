@@ -18,8 +18,12 @@ template <class Real>
 void fill_table(const Model& model, const std::vector<Coefficients<double>>& exact,
                 PairTable<Real>& table) {
   std::vector<Coefficients<Real>> rounded;
-  rounded.reserve(exact.size());
-  for (const Coefficients<double>& pair : exact) rounded.push_back(pair.as<Real>());
+  std::vector<Bundle<Real, 2>> strengths;
+  for (const Coefficients<double>& pair : exact) {
+    rounded.push_back(pair.as<Real>());
+    strengths.push_back({rounded.back().repulsion, rounded.back().attraction});
+  }
+  upload(table.strengths, "tessera::force::pair_strengths", strengths);
   upload(table.by_types, "tessera::force::pair_coefficients", rounded);
   table.uniform = rounded.back();
   std::copy_n(model.neighbor.special.lj.begin(), 4, table.lj_weight);
@@ -91,9 +95,9 @@ PairModel make_pair_model(Model& model, double skin, PairFilter& filter) {
       radius2[k] = square(radius);
       filter.radius = greater(filter.radius, radius);
       least_radius = lesser(least_radius, radius);
-      if (c != last) pair.variety = Variety::typed;
+      if (c != last) pair.variety = greater(pair.variety, Variety::typed);
       if (c.cutoff2 != last.cutoff2 || c.coulomb_cutoff2 != last.coulomb_cutoff2)
-        pair.tables.one_cutoff = false;
+        pair.variety = Variety::general;
     }
     // Checked lists may be longer than they need be, which builds them faster.
     one_radius = least_radius >= (settings.check ? 0.85 : 1) * filter.radius;
@@ -104,7 +108,7 @@ PairModel make_pair_model(Model& model, double skin, PairFilter& filter) {
     filter.type_stride = stride;
     upload(filter.radius2, "tessera::neighbor::list_radii", radius2);
   }
-  if (set_special_rules(model, filter)) pair.variety = Variety::typed_and_special;
+  if (set_special_rules(model, filter)) pair.variety = Variety::general;
   return pair;
 }
 

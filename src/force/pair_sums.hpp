@@ -8,11 +8,16 @@
 namespace tessera {
 
 // How much varies from pair to pair. A kernel pays only for what does.
-enum class Variety { uniform, typed, typed_and_special };
+enum class Variety {
+  uniform,
+  typed,    // the strengths depend on the types, but the cutoffs do not
+  general,  // the cutoffs do too, or bonded pairs carry weights
+};
 
 template <class Real>
 struct PairTable {
   Array<Coefficients<Real>> by_types;
+  Array<Bundle<Real, 2>> strengths;  // their first two again, in fewer cache lines
   Coefficients<Real> uniform{};  // those of any one pair
   Real lj_weight[4] = {};        // by the number of bonds between the atoms
   Real coulomb_weight[4] = {};
@@ -22,7 +27,6 @@ struct PairTables {
   PairTable<double> exact;
   PairTable<float> rough;
   int type_stride = 0;
-  bool one_cutoff = true;
   double charge_unit = 0;
 
   template <class Real>

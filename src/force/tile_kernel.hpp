@@ -8,7 +8,7 @@
 
 namespace tessera {
 
-template <class Variant, Variety Kind>
+template <class Variant, Variety Kind, int Layout = 0>
 struct TileKernel {
   TileView lists;
   PairTables tables;
@@ -17,6 +17,7 @@ struct TileKernel {
   int slot_count;  // of the largest slice, with the slot that pads lists
   int tile_atoms;
   int threads_per_atom;  // more than one keeps a GPU busy on a small system
+  int prefetches;  // KNOB
   float float_range;     // how far from the tile's middle float is accurate enough
 
   using Potential = typename Variant::Potential;
@@ -26,8 +27,8 @@ struct TileKernel {
   using LaneSums = PairSums<Lanes, Variant::tallied>;
   static constexpr bool mixed = sizeof(Real) < sizeof(double);
   static constexpr bool typed = Kind != Variety::uniform;
-  static constexpr bool special = Kind == Variety::typed_and_special;
-  using Staged = StagedAtoms<Real, Potential::charged, typed>;
+  static constexpr bool special = Kind == Variety::general;
+  using Staged = StagedAtoms<Real, Potential::charged, typed, Layout>;
   static constexpr int atoms_per_thread = on_gpu ? 1 : most_tile_atoms;
   static constexpr int entries_per_round = greater(int{EntryBlock::size}, pack_width<Real>);
 
@@ -56,6 +57,7 @@ struct TileKernel {
         visit(mine, first_atom + mine);
     };
 
+    if (on_gpu && my_atoms > 0 && prefetches) prefetch_inputs(tile, first_atom);
     Sums sums[atoms_per_thread];
     for (int slice = 0; slice < tile.slices; ++slice) {
       if (slice > 0) team.team_barrier();
@@ -89,6 +91,17 @@ struct TileKernel {
   }
 
  private:
+  static constexpr int blocks_ahead = 3;
+
+  // Each phase would otherwise begin with a wait for memory.
+  KOKKOS_FORCEINLINE_FUNCTION void prefetch_inputs(const Tile& tile, int a) const {
+    for (int k = 0; k < blocks_ahead; ++k)
+      prefetch(lists.first_block(tile, a) + lesser(k, tile.blocks_per_atom - 1) * tile.atoms);
+    prefetch(&lists.blocks_through(tile, 0, a));
+    if (a * 32 < tile.candidates) prefetch(&lists.candidate(tile, 0, 0) + a * 32);
+    if (prefetches > 1) pass.step.prefetch_inputs(lists.atom(tile, a));
+  }
+
   KOKKOS_FORCEINLINE_FUNCTION void stage(const Team& team, const Tile tile, int slice,
                                          const Vec3& origin, const Staged staged) const {
     const DeviceFields& atoms = pass.step.atoms;
@@ -114,7 +127,7 @@ struct TileKernel {
   struct Centre {
     Vec<Lanes> position;
     Lanes charge;
-    const Coefficients<Real>* coefficients;  // by the other atom's type
+    int type_row;
   };
 
   KOKKOS_FORCEINLINE_FUNCTION void add_list(const Tile& tile, int slice, int a, int share,
@@ -126,7 +139,7 @@ struct TileKernel {
     const Centre centre{
         p.template as<Lanes>(),
         Lanes(Potential::charged ? static_cast<Real>(atoms.q(i) * tables.charge_unit) : 0),
-        typed ? &tables.in<Real>().by_types(atoms.type(i) * tables.type_stride) : nullptr};
+        typed ? atoms.type(i) * tables.type_stride : 0};
     // How close to a cutoff, in r^2, a pair must be for float not to know on which side it is.
     const Real offset = greater(magnitude(p[0]), greater(magnitude(p[1]), magnitude(p[2])));
     const Lanes doubt(offset < float_range ? 7e-8F * float_range * (offset + 0.25F * float_range)
@@ -141,9 +154,11 @@ struct TileKernel {
     EntryBlock next{};
     if (on_gpu && left > 0) next = *at;
     LaneSums sums;
+    TESSERA_KEEP_ROLLED
     for (; left > 0; left -= step, at += stride) {
       const EntryBlock fetched = next;
       if (on_gpu && left > step) next = at[stride];  // asked for early, to hide its latency
+      if (on_gpu && left > blocks_ahead * step && prefetches) prefetch(at + blocks_ahead * stride);
       const Entry* const entries = on_gpu ? fetched.entry : reinterpret_cast<const Entry*>(at);
       const LaneSums before = sums;
       Lanes closest(1e30F);
@@ -167,15 +182,16 @@ struct TileKernel {
     const Quad<Lanes> other = staged.get(slot);
     auto c = table.uniform.template as<Lanes>();
     if constexpr (typed) {
-      const auto row = [&](int lane) { return centre.coefficients + staged.type(slot(lane)); };
-      const Quad<Lanes> first_four = gather_quads<Real>(row);
-      c.repulsion = first_four.vec[0];
-      c.attraction = first_four.vec[1];
-      if (!on_gpu || !tables.one_cutoff) {
-        c.cutoff2 = first_four.vec[2];
-        c.coulomb_cutoff2 = first_four.fourth;
+      const auto row = [&](int lane) { return centre.type_row + staged.type(slot(lane)); };
+      if constexpr (special) {
+        const auto first_four = gather_quads<Real>([&](int lane) { return &table.by_types(row(lane)); });
+        c = {first_four.vec[0], first_four.vec[1], first_four.vec[2], first_four.fourth, c.energy_shift};
+      } else {
+        const auto strengths = gather_quads<Real, 2>([&](int lane) { return &table.strengths(row(lane)); });
+        c.repulsion = strengths.vec[0];
+        c.attraction = strengths.vec[1];
       }
-      c.energy_shift = make_pack<Real>([&](int lane) { return row(lane)->energy_shift; });
+      c.energy_shift = make_pack<Real>([&](int lane) { return table.by_types(row(lane)).energy_shift; });
     }
     Lanes charges = centre.charge * other.fourth;
     Lanes weight(1);
@@ -212,6 +228,7 @@ struct TileKernel {
     team.team_barrier();
     if (share > 0) forces[team.team_rank() - tile_atoms] = sums.force();
     team.team_barrier();
+    TESSERA_KEEP_ROLLED
     for (int other = 1; share == 0 && other < threads_per_atom; ++other)
       sums.add({}, forces[team.team_rank() + (other - 1) * tile_atoms], 0, 0);
   }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "core/random.hpp"
+#include "core/simd.hpp"
 #include "integrate/step_plan.hpp"
 #include "system/device_atoms.hpp"
 
@@ -22,12 +23,16 @@ struct AtomStep {
     const double mass = atoms.mass(i);
     Vec3 v = atoms.v.vec(i);
     Vec3 x = atoms.x.vec(i);
+    const Vec3 start = plan.advance && reference ? reference.vec(i) : Vec3{};
+    const double kick_per_force = plan.half_kick * inverse_if(true, mass);
+    TESSERA_KEEP_ROLLED
     for (int r = 0; r < plan.rule_count; ++r) {
       if ((mask & plan.rules[r].group) != 0) apply(plan.rules[r], i, mass, v, f);
     }
+    TESSERA_KEEP_ROLLED
     for (int m = 0; m < plan.mover_count; ++m) {
       if ((mask & plan.movers[m].group) == 0) continue;
-      const Vec3 change = f * (plan.half_kick / mass);
+      const Vec3 change = f * kick_per_force;
       if (plan.finish) kick(m, i, change, v);
       if (!plan.advance) continue;
       if (plan.movers[m].scale != 1) v = plan.movers[m].bias.scale_thermal(v, plan.movers[m].scale);
@@ -40,7 +45,16 @@ struct AtomStep {
       return;
     }
     next_x.set(i, x);
-    if (reference && !(norm2(x - reference.vec(i)) <= move_limit2)) moved_too_far(0) = 1;
+    if (reference && !(norm2(x - start) <= move_limit2)) moved_too_far(0) = 1;
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void prefetch_inputs(int i) const {
+    prefetch(&atoms.mask(i));
+    prefetch(&atoms.type(i));
+    for (int d = 0; d < 3; ++d) {
+      prefetch(&atoms.v(i, d));
+      if (reference) prefetch(&reference(i, d));
+    }
   }
 
  private:
@@ -77,7 +91,7 @@ struct AtomStep {
     v += change;
     if (mover.speed_limit > 0 && norm2(v) > square(mover.speed_limit)) {
       v = v * (mover.speed_limit / std::sqrt(norm2(v)));
-      Kokkos::atomic_add(&speeds_capped(m), std::int64_t{1});
+      fetch_add(speeds_capped(m), 1);
     }
     if (mover.spins) {
       const double inertia = 0.4 * atoms.rmass(i) * square(atoms.radius(i));

@@ -1,5 +1,7 @@
 #include "neighbor/atom_lists.hpp"
 
+#include "core/scan.hpp"
+
 #include <bit>
 #include <stdexcept>
 

@@ -1,5 +1,7 @@
 #include "neighbor/cells.hpp"
 
+#include "core/scan.hpp"
+
 namespace tessera {
 
 double density_for(double neighbors, double radius, int dimension) {
@@ -102,15 +104,11 @@ void Cells::build(const DeviceAtoms& atoms, const Grid& grid, bool renumber) {
         const std::int64_t one = i < owned ? (std::int64_t{1} << 32) + 1 : 1;
         if (cell != too_far)
           arrival(i) =
-              static_cast<int>(Kokkos::atomic_fetch_add(&order.starts(cell), one) & 0xffffffff);
+              static_cast<int>(fetch_add(order.starts(cell), one) & 0xffffffff);
       });
-  Kokkos::parallel_scan(
-      "tessera::neighbor::cell_starts", range(grid.count() + 1),
-      KOKKOS_LAMBDA(int cell, std::int64_t& sum, bool final) {
-        const std::int64_t count = order.starts(cell);
-        if (final) order.starts(cell) = sum;
-        sum += count;
-      });
+  start_scan(
+      "tessera::neighbor::cell_starts", grid.count() + 1, KOKKOS_LAMBDA(int cell) { return order.starts(cell); },
+      KOKKOS_LAMBDA(int cell, std::int64_t before, std::int64_t) { order.starts(cell) = before; });
   Kokkos::parallel_for(
       "tessera::neighbor::fill_cells", range(total), KOKKOS_LAMBDA(int i) {
         if (cell_of(i) != too_far) by_cell(order.start(cell_of(i)) + arrival(i)) = i;

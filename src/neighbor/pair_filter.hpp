@@ -39,17 +39,17 @@ struct PairFilter {
     return true;
   }
 
-  // `unlisted`, or the number of bonds between owned atom i and atom j: 0 for an ordinary pair.
-  KOKKOS_INLINE_FUNCTION int bonds_between(int i, int j) const {
-    if (special_depth == 0) return 0;
-    const Id partner = atoms.id(j);
+  // `unlisted`, or the number of bonds between owned atom i and another: 0 for an ordinary pair.
+  template <class Index>
+  KOKKOS_FORCEINLINE_FUNCTION int bonds_between(int i, Id partner, const Index& partner_index) const {
     Id found = 0;
+    TESSERA_KEEP_ROLLED
     for (int k = 0; k < atoms.special.width; ++k)
       found |= atoms.special(i, k) >> 2 == partner ? atoms.special(i, k) : 0;
     const int bonds_apart = static_cast<int>(found & 3);
     // Any but the closest image of the partner is an ordinary neighbour.
     if (meets_images && bonds_apart != 0) {
-      const Vec3 separation = atoms.x.vec(i) - atoms.x.vec(j);
+      const Vec3 separation = atoms.x.vec(i) - atoms.x.vec(partner_index());
       if (norm2(box.minimum_image(separation) - separation) > 0) return 0;
     }
     const int kept = (plain_specials >> bonds_apart & 1U) != 0 ? 0 : bonds_apart;
@@ -58,7 +58,8 @@ struct PairFilter {
 
   // Both of the above. An `r2` of 0 leaves out the test of distance.
   KOKKOS_INLINE_FUNCTION int classify(int i, int j, double r2) const {
-    return admits(i, j, r2) ? bonds_between(i, j) : unlisted;
+    if (!admits(i, j, r2)) return unlisted;
+    return special_depth == 0 ? 0 : bonds_between(i, atoms.id(j), [j] { return j; });
   }
 
  private:

@@ -3,6 +3,8 @@
 
 #include "neighbor/task_schedule.hpp"
 
+#include "core/scan.hpp"
+
 namespace tessera {
 
 std::vector<int> colour_tasks(const CellTasks& work) {

@@ -1,5 +1,7 @@
 #include "neighbor/task_schedule.hpp"
 
+#include "core/scan.hpp"
+
 #include <algorithm>
 #include <numeric>
 
@@ -20,7 +22,7 @@ void deal_evenly(const TaskSchedule& schedule, int tasks) {
 
 // Each team's queue is what it ran the last time, in that order.
 void refill_queues(const TaskSchedule& schedule, int tasks) {
-  exclusive_scan(
+  start_scan(
       "tessera::neighbor::place_queues", schedule.teams + 1,
       KOKKOS_LAMBDA(int team) { return team < schedule.teams ? schedule.taken_count(team) : 0; },
       KOKKOS_LAMBDA(int team, std::int64_t start, std::int64_t size) {

@@ -74,7 +74,7 @@ struct TaskSchedule {
     constexpr int batch = CellTasks::per_cell / 2;  // or the counter itself would set the pace
     if (cursor.next == cursor.end) {
       cursor.next =
-          static_cast<int>(Kokkos::atomic_fetch_add(&counters(tasks_drawn), std::int64_t{batch}));
+          static_cast<int>(fetch_add(counters(tasks_drawn), batch));
       cursor.end = cursor.next + batch;
     }
     return cursor.next < work.count() ? cursor.next++ : none;
@@ -96,7 +96,7 @@ struct TaskSchedule {
     }
     Kokkos::atomic_fetch_min(&queue_back(cursor.team), queue_start(cursor.team));
     if (cursor.taken > cursor.reported)
-      Kokkos::atomic_add(&counters(tasks_drawn), std::int64_t{cursor.taken - cursor.reported});
+      fetch_add(counters(tasks_drawn), cursor.taken - cursor.reported);
     cursor.reported = cursor.taken;
     while (peek(counters(tasks_drawn)) < work.count()) {
       cursor.random = cursor.random * 1664525U + 1013904223U;

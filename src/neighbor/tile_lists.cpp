@@ -1,5 +1,6 @@
 #include "neighbor/tile_lists.hpp"
 
+#include "core/scan.hpp"
 #include "neighbor/tile_search.hpp"
 
 namespace tessera {
@@ -41,9 +42,11 @@ int cut_pencils(const CellOrder& cells, const Pencils& pencils, int tile_atoms,
 
 template <class Search>
 void launch(const Search& search, int tiles, int tile_atoms) {
-  Kokkos::parallel_for("tessera::neighbor::search_tiles",
-                       teams<most_tile_atoms, 4>(tiles, tile_atoms, search.scratch_bytes()),
-                       search);
+    if (knob("SB", 4) == 3) return Kokkos::parallel_for("tessera::neighbor::search_tiles", teams<most_tile_atoms, 3>(tiles, tile_atoms, Search::scratch_bytes), search); // KNOB
+  Kokkos::parallel_for(
+      "tessera::neighbor::search_tiles",
+      teams<most_tile_atoms, 4>(tiles, tile_atoms, Search::scratch_bytes),
+      search);
 }
 
 }  // namespace

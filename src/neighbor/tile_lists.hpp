@@ -18,6 +18,7 @@ constexpr int most_tile_atoms = on_gpu ? 256 : 1024;
 using Entry = std::uint16_t;
 constexpr int slot_bits = 14;
 constexpr int slot_mask = (1 << slot_bits) - 1;
+constexpr int most_slots_in_a_slice = on_gpu ? 2784 : 16352;
 
 // Lists are padded to whole blocks with the slot just past the slice's last.
 struct alignas(16) EntryBlock {

@@ -32,13 +32,16 @@ struct Pencils {
   }
 };
 
-// The owned atoms of `rows` in the cells before layer x.
-KOKKOS_INLINE_FUNCTION int owned_before(const CellOrder& cells, const Pencils::Rows& rows, int x) {
+// The owned atoms of `rows` in the cells before layer x, and in its first `rows_into` cells.
+KOKKOS_INLINE_FUNCTION int owned_before(const CellOrder& cells, const Pencils::Rows& rows, int x, int rows_into = 0) {
   int count = 0;
+  TESSERA_KEEP_ROLLED
   for (int c = 0; c < rows.count[2]; ++c) {
-    for (int b = 0; b < rows.count[1]; ++b) {
+    TESSERA_UNROLL  // so that the loads are in flight together
+    for (int b = 0; b < Pencils::most_rows; ++b) {
       const int row = cells.grid.index(0, rows.first[1] + b, rows.first[2] + c);
-      count += cells.owned_start(row + x) - cells.owned_start(row);
+      const int layer = c * rows.count[1] + b < rows_into ? x + 1 : x;
+      count += b < rows.count[1] ? cells.owned_start(row + layer) - cells.owned_start(row) : 0;
     }
   }
   return count;
@@ -78,18 +81,18 @@ struct TileOutline {
       near = {own.first - cells.grid.margin, own.count + cells.grid.margin * 2};
     });
     team.team_barrier();
-    Kokkos::parallel_for(Kokkos::TeamThreadRange(team, 2),
-                         [&](int end) { cut_at(cells, tile.first + end * tile.atoms, end); });
+    TESSERA_KEEP_ROLLED
+    for (int end = 0; end < 2; ++end) cut_at(team, cells, tile.first + end * tile.atoms, end);
     team.team_barrier();
     Kokkos::parallel_for(Kokkos::TeamThreadRange(team, near.total()),
                          [&](int row) { find_window(cells, radius, row); });
     team.team_barrier();
     Kokkos::single(Kokkos::PerTeam(team), [&] {
       int sum = own_before[0] = 0;
-      for (int row = 0; row < own.total(); ++row)
+      for (int row = 0, rows = own.total(); row < rows; ++row)
         own_before[row + 1] = sum += cut[1][row] - cut[0][row];
       sum = near_before[0] = 0;
-      for (int row = 0; row < near.total(); ++row)
+      for (int row = 0, rows = near.total(); row < rows; ++row)
         near_before[row + 1] = sum += near_before[row + 1];
     });
     team.team_barrier();
@@ -104,8 +107,9 @@ struct TileOutline {
     int* const candidates = &lists.candidate(tile, 0, 0);
     int highest = 0;
     for_each_in_rows(team, near_before, near.total(), [&](int k, int row) {
-      candidates[k] = cells.atom_at(near_first[row] + k - near_before[row]);
-      highest = greater(highest, candidates[k]);
+      const int j = cells.atom_at(near_first[row] + k - near_before[row]);
+      candidates[k] = j;
+      highest = greater(highest, j);
     });
     team.team_reduce(Kokkos::Max<int>(highest));
     team.team_barrier();
@@ -115,25 +119,24 @@ struct TileOutline {
  private:
   // Cuts the pencil after `rank` owned atoms, counting layer by layer and within a layer row by
   // row.
-  KOKKOS_INLINE_FUNCTION void cut_at(const CellOrder& cells, int rank, int end) {
-    // The layer of the first atom after the cut, or at the far end the last atom before it.
-    const int atom = rank - end;
+  KOKKOS_INLINE_FUNCTION void cut_at(const Team& team, const CellOrder& cells, int rank, int end) {
+    // Finds the layer of the first atom after the cut, or at the far end of the last atom before
+    // it. Each thread tries one, so a GPU team seldom needs a second round.
     int layer = 0;
-    int before = 0;
     for (int high = cells.grid.cells[0]; high - layer > 1;) {
-      const int middle = layer + (high - layer) / 2;
-      const int count = owned_before(cells, own, middle);
-      (count <= atom ? layer : high) = middle;
-      if (count <= atom) before = count;
+      const int step = divide_up(high - layer, team_threads(team) + 1);
+      const int mine = layer + (team.team_rank() + 1) * step;
+      int passed = mine < high && owned_before(cells, own, mine) <= rank - end ? 1 : 0;
+      team.team_reduce(Kokkos::Sum<int>(passed));
+      layer += passed * step;
+      high = lesser(high, layer + step);
     }
-    end_layer[end] = layer;
-    for (int row = 0; row < own.total(); ++row) {
+    if (team.team_rank() == 0) end_layer[end] = layer;
+    Kokkos::parallel_for(Kokkos::TeamThreadRange(team, own.total()), [&](int row) {
       const int cell = own.cell(cells.grid, row, layer);
-      const int taken =
-          lesser(rank - before, cells.owned_start(cell + 1) - cells.owned_start(cell));
-      cut[end][row] = cells.owned_start(cell) + taken;
-      before += taken;
-    }
+      const int room = cells.owned_start(cell + 1) - cells.owned_start(cell);
+      cut[end][row] = cells.owned_start(cell) + clamp(rank - owned_before(cells, own, layer, row), 0, room);
+    });
   }
 
   // The part of a nearby row that the tile's atoms can reach.

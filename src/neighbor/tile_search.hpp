@@ -32,10 +32,19 @@ struct TileSearch {
   // How many candidates' hits are gathered before they go to the writer.
   static constexpr int hit_bits = on_gpu ? 32 : sieve_width;
 
+  struct Window {
+    int base;
+    int end;
+  };
+  static constexpr int most_windows = most_slots_in_a_slice / hit_bits + TileOutline::most_near_rows;
+
+  struct Memory {
+    alignas(16) float axis[3][most_slots_in_a_slice + padding];
+    Entry first_slot[index_size];  // by row, then by bin along x
+    TileOutline outline;
+  };
   struct Staged {
-    TileOutline* outline;
-    float* axis[3];
-    Entry* first_slot;  // by row, then by bin along x
+    Memory* memory;
     int bins = 0;
     float bins_per_length = 0;
     Vec3 origin{};
@@ -44,19 +53,11 @@ struct TileSearch {
       return clamp(static_cast<int>(x * bins_per_length), 0, bins - 1);
     }
   };
-
-  std::size_t scratch_bytes() const {
-    return sizeof(TileOutline) + 3 * sizeof(float) * (shape.slot_limit + padding) +
-           index_size * sizeof(Entry) + 5 * scratch_alignment;
-  }
+  static constexpr std::size_t scratch_bytes = sizeof(Memory) + scratch_alignment;
 
   KOKKOS_INLINE_FUNCTION void operator()(const Team& team) const {
-    const int room = shape.slot_limit + padding;
-    Staged staged{
-        scratch<TileOutline>(team, 1),
-        {scratch<float>(team, room), scratch<float>(team, room), scratch<float>(team, room)},
-        scratch<Entry>(team, index_size)};
-    TileOutline& outline = *staged.outline;
+    Staged staged{scratch<Memory>(team, 1)};
+    TileOutline& outline = staged.memory->outline;
     Tile tile = lists.tiles(team.league_rank());
     outline.trace(team, cells, pencils, tile, filter.radius);
     tile.candidates = outline.candidates();
@@ -75,10 +76,12 @@ struct TileSearch {
       tile.list =
           claim(team, blocks_used, std::int64_t{tile.atoms} * needed, lists.blocks.extent(0));
       pairs = 0;
+      TESSERA_KEEP_ROLLED
       for (int slice = 0; slice < tile.slices; ++slice) {
         stage(team, tile, slice, staged);
-        Kokkos::parallel_for(Kokkos::TeamThreadRange(team, tile.atoms),
-                             [&](int a) { pairs += search(tile, slice, a, staged, needed); });
+        TESSERA_KEEP_ROLLED
+        for (int a = team.team_rank(); a < tile.atoms; a += team_threads(team))
+          pairs += search(tile, slice, a, staged, needed);
         team.team_barrier();
       }
       team.team_reduce(Kokkos::Max<int>(needed));
@@ -87,9 +90,9 @@ struct TileSearch {
     team.team_reduce(Kokkos::Sum<int>(pairs));
     Kokkos::single(Kokkos::PerTeam(team), [&] {
       lists.tiles(team.league_rank()) = tile;
-      Kokkos::atomic_fetch_max(&counters(largest_blocks), std::int64_t{needed});
-      Kokkos::atomic_fetch_max(&counters(largest_slots), std::int64_t{tile.slots(0)});
-      Kokkos::atomic_add(&counters(pairs_found), std::int64_t{pairs});
+      raise_to(counters(largest_blocks), needed);
+      raise_to(counters(largest_slots), tile.slots(0));
+      fetch_add(counters(pairs_found), pairs);
     });
   }
 
@@ -101,7 +104,7 @@ struct TileSearch {
     std::int64_t offset = 0;
     Kokkos::single(
         Kokkos::PerTeam(team),
-        [&](std::int64_t& claimed) { claimed = Kokkos::atomic_fetch_add(&counters(pool), size); },
+        [&](std::int64_t& claimed) { claimed = fetch_add(counters(pool), size); },
         offset);
     return offset + size <= static_cast<std::int64_t>(capacity) ? offset : -1;
   }
@@ -119,7 +122,7 @@ struct TileSearch {
     team.team_reduce(Kokkos::Max<double>(high));
     staged.origin = filter.atoms.x.vec(lists.atom(tile, 0));
     staged.origin[0] = low - filter.radius;
-    staged.bins = lesser(index_size / staged.outline->near.total() - 1, 49);
+    staged.bins = lesser(index_size / staged.memory->outline.near.total() - 1, 49);
     staged.bins_per_length = static_cast<float>(staged.bins / (high - low + 2 * filter.radius));
   }
 
@@ -130,17 +133,19 @@ struct TileSearch {
       const Vec3 p = slot < slots
                          ? filter.atoms.x.vec(lists.candidate(tile, slice, slot)) - staged.origin
                          : Vec3{1e18, 0, 0};
-      for (int d = 0; d < 3; ++d) staged.axis[d][slot] = static_cast<float>(p[d]);
+      for (int d = 0; d < 3; ++d) staged.memory->axis[d][slot] = static_cast<float>(p[d]);
     });
     team.team_barrier();
-    const TileOutline& outline = *staged.outline;
+    const TileOutline& outline = staged.memory->outline;
     Kokkos::parallel_for(Kokkos::TeamThreadRange(team, outline.near.total()), [&](int row) {
-      Entry* const first_slot = staged.first_slot + row * (staged.bins + 1);
+      Entry* const first_slot = staged.memory->first_slot + row * (staged.bins + 1);
       const int begin = tile.slots_below(slice, outline.near_before[row]);
       Entry least = tile.slots_below(slice, outline.near_before[row + 1]);
+      TESSERA_KEEP_ROLLED
       for (int bin = 0; bin <= staged.bins; ++bin) first_slot[bin] = least;
+      const float far = 1e6F / staged.bins_per_length;
       for (int slot = least - 1; slot >= begin; --slot) {
-        const float x = lesser(staged.axis[0][slot], 1e6F / staged.bins_per_length);
+        const float x = lesser(staged.memory->axis[0][slot], far);
         first_slot[staged.bin_of(greater(x, 0.0F))] = slot;
       }
       for (int bin = staged.bins - 1; bin >= 0; --bin)
@@ -153,7 +158,7 @@ struct TileSearch {
   KOKKOS_INLINE_FUNCTION int search(const Tile& tile, int slice, int a, const Staged staged,
                                     int& needed) const {
     const Grid& grid = cells.grid;
-    const TileOutline& outline = *staged.outline;
+    const TileOutline& outline = staged.memory->outline;
     const int i = lists.atom(tile, a);
     const Vec3 x = filter.atoms.x.vec(i);
     const auto p = (x - staged.origin).template as<float>();
@@ -181,46 +186,61 @@ struct TileSearch {
 
     ListWriter writer = writer_for(tile, slice, a);
     const int earlier = writer.count();
+    // Up to `hit_bits` slots from `base`, of which those from `begin` to before `end` count.
+    const auto sieve_window = [&](int base, int begin, int end) {
+      const auto& axis = staged.memory->axis;
+      Pack<float> closest(1e30F);
+      unsigned hits = 0;
+      int slot = base;
+      TESSERA_KEEP_ROLLED
+      do {
+        hits |= sieve(axis[0] + slot, axis[1] + slot, axis[2] + slot, p, radius * radius, closest) << (slot - base);
+        slot += sieve_width;
+      } while (slot - base < hit_bits && slot < end);
+      unsigned others = low_bits(lesser(end - base, int{hit_bits}));
+      if (sieve_alignment > 1) others &= ~low_bits(greater(begin - base, 0));
+      others &= ~(static_cast<unsigned>(static_cast<unsigned>(my_slot - base) < hit_bits) << ((my_slot - base) & 31));
+
+      const bool too_close_to_call = any_lane(closest < Pack<float>(2 * radius * blur));
+      if (!Selective && !too_close_to_call) return writer.add_each(base, hits & others);
+      TESSERA_KEEP_ROLLED
+      for (hits = too_close_to_call ? others : hits & others; hits != 0; hits &= hits - 1) {
+        const int j = lists.candidate(tile, slice, base + lowest_bit(hits));
+        const double r2 = norm2(filter.atoms.x.vec(i) - filter.atoms.x.vec(j));
+        if (Selective ? filter.admits(i, j, r2) : r2 <= square(filter.radius)) writer.add(base + lowest_bit(hits));
+      }
+    };
+
+    // A CPU lists the windows first and sieves them after, since it could not predict how many each
+    // row has. Those past a row's first two are rare, or else many.
+    [[maybe_unused]] Window windows[on_gpu ? 1 : most_windows];
+    int window_count = 0;
     const Int3 margin = grid.margin;
+    TESSERA_KEEP_ROLLED
     for (int dz = -margin[2]; dz <= margin[2]; ++dz) {
       const float across2 = square(radius + blur) - gap2(2, dz);
       const Entry* first_slot =
-          staged.first_slot + (my_row - margin[1] + rows_along_y * dz) * (staged.bins + 1);
+          staged.memory->first_slot + (my_row - margin[1] + rows_along_y * dz) * (staged.bins + 1);
+      TESSERA_KEEP_ROLLED
       for (int dy = -margin[1]; dy <= margin[1]; ++dy, first_slot += staged.bins + 1) {
-        // A row out of reach is sieved all the same: that is cheaper than a branch.
         const float reach = rough_sqrt(at_least_zero(across2 - gap2(1, dy))) * (1 + 1e-6F) + blur;
         const int begin = first_slot[staged.bin_of(p[0] - reach)];
         const int end = first_slot[staged.bin_of(p[0] + reach) + 1];
-        int slot = begin & -sieve_alignment;
-        do {
-          const int base = slot;
-          Pack<float> closest(1e30F);
-          unsigned hits = 0;
+        int base = begin & -sieve_alignment;
+        if constexpr (on_gpu) {
+          TESSERA_KEEP_ROLLED
+          for (; base < end; base += hit_bits) sieve_window(base, begin, end);
+        } else {
           do {
-            hits |= sieve(staged.axis[0] + slot, staged.axis[1] + slot, staged.axis[2] + slot, p,
-                          radius * radius, closest)
-                    << (slot - base);
-            slot += sieve_width;
-          } while (slot - base < hit_bits && slot < end);
-          unsigned others = low_bits(lesser(end - base, int{hit_bits}));
-          if (sieve_alignment > 1) others &= ~low_bits(greater(begin - base, 0));
-          if (dy == 0 && dz == 0 && my_slot >= base && my_slot < slot)
-            others &= ~(1U << (my_slot - base));
-
-          const bool too_close_to_call = any_lane(closest < Pack<float>(2 * radius * blur));
-          if (!Selective && !too_close_to_call) {
-            writer.add_each(base, hits & others);
-            continue;
-          }
-          for (hits = too_close_to_call ? others : hits & others; hits != 0; hits &= hits - 1) {
-            const int j = lists.candidate(tile, slice, base + lowest_bit(hits));
-            const double r2 = norm2(filter.atoms.x.vec(i) - filter.atoms.x.vec(j));
-            if (Selective ? filter.admits(i, j, r2) : r2 <= square(filter.radius))
-              writer.add(base + lowest_bit(hits));
-          }
-        } while (slot < end);
+            for (int k = 0; k < 2; ++k, base += hit_bits) {
+              windows[window_count] = {base, end};
+              window_count += base < end ? 1 : 0;
+            }
+          } while (base < end);
+        }
       }
     }
+    for (int k = 0; k < window_count; ++k) sieve_window(windows[k].base, windows[k].base, windows[k].end);
     const int found = writer.count() - earlier;
     writer.pad(tile.slots(slice), shape.entries_per_round);
     needed = greater(needed, writer.blocks() + ListWriter::spare_blocks);
@@ -242,10 +262,14 @@ struct TileSearch {
     ListWriter writer = writer_for(tile, slice, a);
     for (int k = writer.blocks(); count > 0; ++k, count -= EntryBlock::size) {
       const EntryBlock block = lists.first_block(tile, a)[k * TileView::block_stride(tile)];
+      Id partners[EntryBlock::size];  // read together, to overlap the waits
+      TESSERA_UNROLL
+      for (int e = 0; e < EntryBlock::size; ++e)
+        partners[e] = filter.atoms.id(lists.candidate(tile, slice, e < count ? block.entry[e] : 0));
       TESSERA_UNROLL
       for (int e = 0; e < EntryBlock::size; ++e) {
-        if (e == count) break;
-        const int apart = filter.bonds_between(i, lists.candidate(tile, slice, block.entry[e]));
+        const auto index = [&] { return lists.candidate(tile, slice, block.entry[e]); };
+        const int apart = e < count ? filter.bonds_between(i, partners[e], index) : PairFilter::unlisted;
         if (apart != PairFilter::unlisted) writer.add(block.entry[e] | apart << slot_bits);
       }
     }
