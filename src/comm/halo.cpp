@@ -34,15 +34,40 @@ Vec3 fractional_reach(const Box& box, double width) {
   return reach;
 }
 
+// A block that no other slab's halo reaches. Most atoms are in it, and need no further test.
+Bounds core_of(const Box& box, const RankGrid& grid, const Vec3& reach) {
+  const Vec3 lo = grid.my_faces.lo + reach * 1.001;
+  const Vec3 hi = grid.my_faces.hi - reach * 1.001;
+  Bounds core{{-HUGE_VAL, -HUGE_VAL, -HUGE_VAL}, {HUGE_VAL, HUGE_VAL, HUGE_VAL}};
+  for (int corner = 0; corner < 8; ++corner) {
+    Vec3 s{};
+    for (int d = 0; d < 3; ++d) s[d] = (corner >> d & 1) != 0 ? hi[d] : lo[d];
+    const Vec3 x = box.lo + box.along_edges(s);
+    for (int d = 0; d < 3; ++d) {
+      if ((corner >> d & 1) != 0) {
+        core.hi[d] = lesser(core.hi[d], x[d]);
+      } else {
+        core.lo[d] = greater(core.lo[d], x[d]);
+      }
+    }
+  }
+  return core;
+}
+
 }  // namespace
 
 void Halo::build(DeviceAtoms& atoms, const Box& box, const RankGrid& grid, double width) {
   const ProfileRegion region("tessera::comm::build_halo");
   const Vec3 reach = fractional_reach(box, width);
+  const Bounds core = core_of(box, grid, reach);
   const Vectors x = atoms.fields.x;
   const auto audience_of = KOKKOS_LAMBDA(int i) {
-    const Vec3 s = box.fractional(x.vec(i));
+    const Vec3 p = x.vec(i);
     Audience audience{grid.mine, grid.mine};
+    bool inside = true;
+    for (int d = 0; d < 3; ++d) inside = inside && p[d] > core.lo[d] && p[d] < core.hi[d];
+    if (inside) return audience;
+    const Vec3 s = box.fractional(p);
     for (int d = 0; d < 3; ++d) {
       if (reach[d] == 0) continue;
       audience.first[d] = lesser(grid.mine[d], grid.slab_at(d, s[d] - reach[d], box.periodic(d)));

@@ -35,7 +35,7 @@ RankGrid RankGrid::choose(const Box& box, const Int3& wanted, int ranks, int ran
     for (int slab = 0; slab < grid.slabs[d]; ++slab)
       planes.push_back(static_cast<double>(slab) / grid.slabs[d]);
   }
-  upload(grid.planes, "tessera::comm::planes", planes);
+  grid.set_planes(planes);
   return grid;
 }
 
@@ -64,7 +64,15 @@ void RankGrid::balance(const DeviceAtoms& atoms, const Box& box, const Communica
       faces.push_back(static_cast<double>(bin) / bins);
     }
   }
+  set_planes(faces);
+}
+
+void RankGrid::set_planes(const std::vector<double>& faces) {
   upload(planes, "tessera::comm::planes", faces);
+  for (int d = 0, first = 0; d < 3; first += slabs[d++]) {
+    my_faces.lo[d] = faces[first + mine[d]];
+    my_faces.hi[d] = mine[d] + 1 < slabs[d] ? faces[first + mine[d] + 1] : 1;
+  }
 }
 
 }  // namespace tessera

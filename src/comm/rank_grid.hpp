@@ -11,6 +11,7 @@ namespace tessera {
 struct RankGrid {
   Int3 slabs{1, 1, 1};
   Int3 mine{};
+  Bounds my_faces{{0, 0, 0}, {1, 1, 1}};  // fractional
   Array<double> planes;  // fractional; for each axis in turn, the lower face of each slab
 
   // The grid with the least surface. A zero in `wanted` leaves that axis free.
@@ -40,6 +41,8 @@ struct RankGrid {
     }
     return hop < 0 ? hop + ranks : hop;
   }
+
+  void set_planes(const std::vector<double>& faces);
 };
 
 }  // namespace tessera

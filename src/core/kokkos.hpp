@@ -46,7 +46,7 @@ View uninitialized(const std::string& label, Extents... extents) {
 }
 
 // A little slack, so that sizes that jitter from one rebuild to the next allocate nothing.
-inline std::size_t with_slack(std::size_t count) { return count + count / 32 + 1024; }
+inline std::size_t with_slack(std::size_t count) { return count + count / 64 + 1024; }
 
 // Makes room for `count` elements. The contents are lost if the array grows.
 template <class View>

@@ -54,7 +54,7 @@ TESSERA_FUNCTION float rough_sqrt(float a) {
 constexpr int sieve_width = 16;
 constexpr int sieve_alignment = 1;
 #else
-constexpr int sieve_width = 4;
+constexpr int sieve_width = 8;
 constexpr int sieve_alignment = 4;
 #endif
 
@@ -84,12 +84,9 @@ TESSERA_FUNCTION unsigned sieve(const float* x, const float* y, const float* z, 
   }
 #else
   using Four = Bundle<float, 4>;
-  const Four xs = *reinterpret_cast<const Four*>(x);
-  const Four ys = *reinterpret_cast<const Four*>(y);
-  const Four zs = *reinterpret_cast<const Four*>(z);
   for (int k = sieve_width - 1; k >= 0; --k) {
-    const float excess =
-        square(xs.e[k] - p[0]) - radius2 + square(ys.e[k] - p[1]) + square(zs.e[k] - p[2]);
+    const auto at = [&](const float* axis) { return Four(reinterpret_cast<const Four*>(axis)[k / 4]).e[k % 4]; };
+    const float excess = square(at(x) - p[0]) - radius2 + square(at(y) - p[1]) + square(at(z) - p[2]);
     margin = fminf(margin, fabsf(excess));
 #ifdef __CUDA_ARCH__
     near = __funnelshift_l(__float_as_uint(excess), near, 1);

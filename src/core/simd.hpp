@@ -187,7 +187,7 @@ TESSERA_FUNCTION void store_pack(const Pack<Real>& pack, Real* to) {
 
 // Numbers aligned so that a GPU loads up to 16 bytes of them at once.
 template <class Real, int Count>
-struct alignas(lesser<std::size_t>(Count * sizeof(Real), 16)) Bundle {
+struct alignas(Count == 3 ? sizeof(Real) : lesser<std::size_t>(Count * sizeof(Real), 16)) Bundle {
   Real e[Count];
 };
 

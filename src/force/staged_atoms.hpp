@@ -5,49 +5,42 @@
 
 namespace tessera {
 
-// A tile's candidates in a team's scratch, laid out for loads of 16 bytes on a GPU and of whole
-// records on a CPU.
-template <class Real, bool Charged, bool Typed, int Layout>
+// A tile's candidates in a team's scratch, each a position and perhaps a charge, split into a head and a tail.
+template <class Real, bool Charged, bool Typed>
 class StagedAtoms {
-  static constexpr bool triple = on_gpu && Layout == 1;  // KNOB
-  static constexpr bool split = on_gpu && sizeof(Real) == 8;
-  using Head = std::conditional_t<triple, Vec<Real>, Bundle<Real, split ? 2 : 4>>;
-  using Tail = Bundle<Real, Charged && !triple ? 2 : 1>;
+  // Measured on an H100: x and y together suit double, but in float three plain loads are faster.
+  static constexpr int head_size = !on_gpu ? 4 : sizeof(Real) == 8 ? 2 : 3;
+  static constexpr int tail_size = greater((Charged ? 4 : 3) - head_size, 0);
+  using Head = Bundle<Real, head_size>;
+  using Tail = Bundle<Real, greater(tail_size, 1)>;
 
  public:
-  static constexpr int slot_bytes =
-      sizeof(Head) + ((triple ? Charged : split) ? sizeof(Tail) : 0) + (Typed ? sizeof(std::uint16_t) : 0);
+  static constexpr int slot_bytes = (head_size + tail_size) * sizeof(Real) + (Typed ? sizeof(std::uint16_t) : 0);
   static std::size_t bytes(int slots) { return slots * slot_bytes + 3 * scratch_alignment; }
 
   KOKKOS_FORCEINLINE_FUNCTION StagedAtoms(const Team& team, int slots)
       : heads_(scratch<Head>(team, slots)),
-        tails_((triple ? Charged : split) ? scratch<Tail>(team, slots) : nullptr),
+        tails_(tail_size > 0 ? scratch<Tail>(team, slots) : nullptr),
         types_(Typed ? scratch<std::uint16_t>(team, slots) : nullptr) {}
 
   KOKKOS_FORCEINLINE_FUNCTION void put(int slot, const Vec<Real>& x, Real charge, int type) const {
-    if constexpr (triple) {
- heads_[slot] = x; if (Charged) tails_[slot] = {charge};
- } else if constexpr (split) {
-      heads_[slot] = {x[0], x[1]};
-      Tail tail{};
-      tail.e[Charged ? 1 : 0] = charge;
-      tail.e[0] = x[2];
-      tails_[slot] = tail;
-    } else {
-      heads_[slot] = {x[0], x[1], x[2], charge};
-    }
+    const Real values[] = {x[0], x[1], x[2], charge};
+    Head head;
+    Tail tail;
+    for (int k = 0; k < head_size + tail_size; ++k) (k < head_size ? head.e[k] : tail.e[k - head_size]) = values[k];
+    heads_[slot] = head;
+    if constexpr (tail_size > 0) tails_[slot] = tail;
     if constexpr (Typed) types_[slot] = type;
   }
 
   // The position and charge in slot(lane), for each lane.
   template <class Slot>
   KOKKOS_FORCEINLINE_FUNCTION Quad<Pack<Real>> get(const Slot& slot) const {
-    if constexpr (triple) {
- return {heads_[slot(0)], Charged ? tails_[slot(0)].e[0] : 0};
- } else if constexpr (split) {
+    if constexpr (on_gpu) {
       const Head head = heads_[slot(0)];
-      const Tail tail = tails_[slot(0)];
-      return {{head.e[0], head.e[1], tail.e[0]}, tail.e[Charged ? 1 : 0]};
+      const Tail tail = tail_size > 0 ? tails_[slot(0)] : Tail{};
+      return {{head.e[0], head.e[1], head_size > 2 ? head.e[head_size - 1] : tail.e[0]},
+              tail.e[greater(tail_size - 1, 0)]};
     } else {
       return gather_quads<Real>([&](int lane) { return heads_ + slot(lane); });
     }

@@ -8,7 +8,7 @@
 
 namespace tessera {
 
-template <class Variant, Variety Kind, int Layout = 0>
+template <class Variant, Variety Kind>
 struct TileKernel {
   TileView lists;
   PairTables tables;
@@ -17,7 +17,6 @@ struct TileKernel {
   int slot_count;  // of the largest slice, with the slot that pads lists
   int tile_atoms;
   int threads_per_atom;  // more than one keeps a GPU busy on a small system
-  int prefetches;  // KNOB
   float float_range;     // how far from the tile's middle float is accurate enough
 
   using Potential = typename Variant::Potential;
@@ -28,7 +27,7 @@ struct TileKernel {
   static constexpr bool mixed = sizeof(Real) < sizeof(double);
   static constexpr bool typed = Kind != Variety::uniform;
   static constexpr bool special = Kind == Variety::general;
-  using Staged = StagedAtoms<Real, Potential::charged, typed, Layout>;
+  using Staged = StagedAtoms<Real, Potential::charged, typed>;
   static constexpr int atoms_per_thread = on_gpu ? 1 : most_tile_atoms;
   static constexpr int entries_per_round = greater(int{EntryBlock::size}, pack_width<Real>);
 
@@ -57,7 +56,7 @@ struct TileKernel {
         visit(mine, first_atom + mine);
     };
 
-    if (on_gpu && my_atoms > 0 && prefetches) prefetch_inputs(tile, first_atom);
+    if (on_gpu && my_atoms > 0) prefetch_inputs(tile, first_atom);
     Sums sums[atoms_per_thread];
     for (int slice = 0; slice < tile.slices; ++slice) {
       if (slice > 0) team.team_barrier();
@@ -99,14 +98,13 @@ struct TileKernel {
       prefetch(lists.first_block(tile, a) + lesser(k, tile.blocks_per_atom - 1) * tile.atoms);
     prefetch(&lists.blocks_through(tile, 0, a));
     if (a * 32 < tile.candidates) prefetch(&lists.candidate(tile, 0, 0) + a * 32);
-    if (prefetches > 1) pass.step.prefetch_inputs(lists.atom(tile, a));
   }
 
   KOKKOS_FORCEINLINE_FUNCTION void stage(const Team& team, const Tile tile, int slice,
                                          const Vec3& origin, const Staged staged) const {
     const DeviceFields& atoms = pass.step.atoms;
     const int slots = tile.slots(slice);
-    constexpr int batch = on_gpu ? 4 : 1;  // loads that a thread keeps in flight
+    constexpr int batch = on_gpu ? 7 : 1;  // loads that a thread keeps in flight
     const int threads = team_threads(team);
     for (int first = team.team_rank(); first < slots; first += batch * threads) {
       int j[batch];
@@ -151,34 +149,36 @@ struct TileKernel {
     const int first = lists.blocks_before(tile, slice, a) + share;
     const EntryBlock* at = lists.first_block(tile, a) + first * TileView::block_stride(tile);
     int left = lists.blocks_through(tile, slice, a) - first;
-    EntryBlock next{};
-    if (on_gpu && left > 0) next = *at;
+    PackedBlock next{};
+    if (on_gpu && left > 0) next = PackedBlock::at(at);
+    if (on_gpu && slice == tile.slices - 1) pass.step.prefetch_inputs(i);
     LaneSums sums;
     TESSERA_KEEP_ROLLED
     for (; left > 0; left -= step, at += stride) {
-      const EntryBlock fetched = next;
-      if (on_gpu && left > step) next = at[stride];  // asked for early, to hide its latency
-      if (on_gpu && left > blocks_ahead * step && prefetches) prefetch(at + blocks_ahead * stride);
-      const Entry* const entries = on_gpu ? fetched.entry : reinterpret_cast<const Entry*>(at);
+      const PackedBlock fetched = next;
+      if (on_gpu) next = PackedBlock::at(left > step ? at + stride : at);  // early, to hide its latency
+      if (on_gpu && left > blocks_ahead * step) prefetch(at + blocks_ahead * stride);
+      const auto* const entries = reinterpret_cast<const Entry*>(at);
       const LaneSums before = sums;
       Lanes closest(1e30F);
       TESSERA_UNROLL
       for (int e = 0; e < entries_per_round; e += pack_width<Real>)
-        add_pairs(centre, entries + e, staged, sums, closest);
+        add_pairs(centre, [&](int lane) { return on_gpu ? fetched[e] : entries[e + lane]; }, staged, sums, closest);
       if (mixed && any_lane(closest < doubt)) {
         sums = before;
-        add_exactly(tile, slice, i, reinterpret_cast<const Entry*>(at), total);
+        add_exactly(tile, slice, i, entries, total);
       }
     }
     total.add_lanes(sums);
   }
 
   // One entry for each lane. Lowers `closest` to the least distance in r^2 from a cutoff.
-  KOKKOS_FORCEINLINE_FUNCTION void add_pairs(const Centre& centre, const Entry* entries,
+  template <class EntryOf>
+  KOKKOS_FORCEINLINE_FUNCTION void add_pairs(const Centre& centre, const EntryOf& entry,
                                              const Staged& staged, LaneSums& sums,
                                              Lanes& closest) const {
     const PairTable<Real>& table = tables.in<Real>();
-    const auto slot = [&](int lane) { return special ? entries[lane] & slot_mask : entries[lane]; };
+    const auto slot = [&](int lane) { return special ? entry(lane) & slot_mask : entry(lane); };
     const Quad<Lanes> other = staged.get(slot);
     auto c = table.uniform.template as<Lanes>();
     if constexpr (typed) {
@@ -197,9 +197,9 @@ struct TileKernel {
     Lanes weight(1);
     if constexpr (special) {
       weight =
-          make_pack<Real>([&](int lane) { return table.lj_weight[entries[lane] >> slot_bits]; });
+          make_pack<Real>([&](int lane) { return table.lj_weight[entry(lane) >> slot_bits]; });
       charges *= make_pack<Real>(
-          [&](int lane) { return table.coulomb_weight[entries[lane] >> slot_bits]; });
+          [&](int lane) { return table.coulomb_weight[entry(lane) >> slot_bits]; });
     }
     const Vec<Lanes> separation = centre.position - other.vec;
     const Lanes r2 = norm2(separation);

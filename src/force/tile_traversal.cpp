@@ -20,13 +20,6 @@ template <class Visit>
 void with_kernel(const PairModel& model, const ForcePass& pass, const Visit& visit) {
   with_variant(model, pass, [&](auto variant) {
     using Chosen = decltype(variant);
-    if constexpr (on_gpu && !Chosen::tallied && Chosen::Potential::Form::exponent == 9) { // KNOB
-      if (knob("LAY", 0) == 1 && model.variety != Variety::general) {
-        if (model.variety == Variety::typed) visit(TileKernel<Chosen, Variety::typed, 1>{});
-        else if constexpr (!Chosen::Potential::charged) visit(TileKernel<Chosen, Variety::uniform, 1>{});
-        return TallyTotals{};
-      }
-    }
     if (model.variety == Variety::uniform) {
       visit(TileKernel<Chosen, Variety::uniform>{});
     } else if (model.variety == Variety::typed) {
@@ -58,16 +51,11 @@ class TileTraversal : public Traversal {
       constexpr bool tallied = decltype(kernel)::Sums::size > 3;
       const int threads_per_atom = tallied ? 1 : threads_per_atom_;
       kernel = {lists_.view(), model.tables,     pass,       tile_totals_, lists_.most_slots() + 1,
-                shape_.atoms,  threads_per_atom, knob("PF", 2), float_range};
-      using K = decltype(kernel); // KNOB
-      if constexpr (on_gpu && !tallied && !K::special && K::Potential::Form::exponent == 9 && (K::typed || !K::Potential::charged)) {
-        if (knob("REGS", 64) == 80) return Kokkos::parallel_for("tessera::force::tile", teams<256,3>(lists_.count(), shape_.atoms * threads_per_atom, kernel.scratch_bytes()), kernel);
-        if (knob("REGS", 64) == 128) return Kokkos::parallel_for("tessera::force::tile", teams<512,1>(lists_.count(), shape_.atoms * threads_per_atom, kernel.scratch_bytes()), kernel);
-      } // KNOB
-      // Either way 64 registers a thread, or 128 with tallies.
+                shape_.atoms,  threads_per_atom, float_range};
+      // Fewer teams at a time, with registers enough not to spill, are faster.
       Kokkos::parallel_for(
           tallied ? "tessera::force::tile_tallied" : "tessera::force::tile",
-          teams<(tallied ? 256 : 512), 2> (lists_.count(), shape_.atoms * threads_per_atom, kernel.scratch_bytes()),
+          teams<most_tile_atoms, (tallied ? 2 : 3)>(lists_.count(), shape_.atoms * threads_per_atom, kernel.scratch_bytes()),
           kernel);
     });
     return pass.tally == TallyLevel::none ? TallyTotals{} : add_up(tile_totals_, lists_.count());
@@ -83,10 +71,10 @@ class TileTraversal : public Traversal {
   void choose_shape(int atoms, const PairModel& model) {
     const int atoms_per_processor = atoms / processors();
     shape_.atoms = most_tile_atoms;
-    while (shape_.atoms > 64 && processors() > 1 &&
+    while (shape_.atoms > (on_gpu && atoms_per_processor < 100 ? 64 : 128) && processors() > 1 &&
            atoms_per_processor < (on_gpu ? 3 : 8) * shape_.atoms)
       shape_.atoms /= 2;
-    threads_per_atom_ = !on_gpu || atoms_per_processor > 500 ? 1 : atoms_per_processor > 120 ? 2 : 4;
+    threads_per_atom_ = on_gpu ? most_tile_atoms / shape_.atoms : 1;
     shape_.atoms = knob("TILE", shape_.atoms);
     threads_per_atom_ = knob("LANES", threads_per_atom_);
     with_kernel(model, {}, [&](auto kernel) {

@@ -47,7 +47,7 @@ Grid Grid::choose(const Bounds& owned, double radius, double density, int dimens
   const double budget = lesser(4.0 * atoms + 4096, 1e9);
   // Narrow rows fit the search sphere better, but each row costs about as much as ten candidates.
   const double neighbors = density / density_for(1, radius, dimension);
-  const int rows_per_radius = knob("ROWS", neighbors > 300 ? 3 : neighbors > 30 ? 2 : 1);
+  const int rows_per_radius = knob("ROWS", neighbors > (on_gpu ? 200 : 30) ? 2 : 1);
 
   Vec3 cells = fit_axes(grid, 1, owned, radius, rows_per_radius, dimension, budget);
   constexpr double atoms_per_cell = 1.5;

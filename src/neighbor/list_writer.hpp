@@ -13,18 +13,20 @@ class BlockWriter {
   static constexpr int spare_blocks = 0;
 
   KOKKOS_INLINE_FUNCTION BlockWriter(EntryBlock* first, int stride, int used, int room)
-      : first_(first), stride_(stride), room_(room), count_(used * EntryBlock::size) {}
+      : next_(first + used * stride), stride_(stride), room_(room * EntryBlock::size), count_(used * EntryBlock::size) {}
 
-  KOKKOS_FORCEINLINE_FUNCTION void add(std::uint64_t entry) {
-    bits_.low = bits_.low >> 16 | bits_.high << 48;
-    bits_.high = bits_.high >> 16 | entry << 48;
-    if (++count_ % EntryBlock::size == 0 && blocks() <= room_)
-      *reinterpret_cast<Bits*>(first_ + (blocks() - 1) * stride_) = bits_;
+  KOKKOS_FORCEINLINE_FUNCTION void add(unsigned entry) {
+    for (int k = 0; k < 4; ++k) block_.word[k] = block_.word[k] >> 16 | (k < 3 ? block_.word[k + 1] : entry) << 16;
+    if (++count_ % EntryBlock::size != 0 || count_ > room_) return;
+    *reinterpret_cast<PackedBlock*>(next_) = block_;
+    next_ += stride_;
   }
   KOKKOS_FORCEINLINE_FUNCTION void add_each(int first_slot, unsigned hits) {
+    TESSERA_KEEP_ROLLED
     for (; hits != 0; hits &= hits - 1) add(first_slot + lowest_bit(hits));
   }
   KOKKOS_INLINE_FUNCTION void pad(int slot, int multiple) {
+    TESSERA_KEEP_ROLLED
     while ((count_ & (multiple - 1)) != 0) add(slot);
   }
   KOKKOS_FORCEINLINE_FUNCTION int count() const { return static_cast<int>(count_); }
@@ -33,14 +35,10 @@ class BlockWriter {
   }
 
  private:
-  struct __attribute__((aligned(16), may_alias)) Bits {
-    std::uint64_t low;
-    std::uint64_t high;
-  };
-  Bits bits_{};
-  EntryBlock* first_;
+  PackedBlock block_{};
+  EntryBlock* next_;
   int stride_;
-  int room_;
+  unsigned room_;
   unsigned count_;
 };
 

@@ -12,7 +12,7 @@ struct RebuildCost {
   double per_rank;
 };
 constexpr RebuildCost on_a_cpu{2.5, 350, 2e4};
-constexpr RebuildCost on_a_gpu{1.2, 100, 6e7};
+constexpr RebuildCost on_a_gpu{3, 230, 8e7};
 
 }  // namespace
 

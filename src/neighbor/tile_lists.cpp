@@ -11,9 +11,9 @@ Pencils choose_pencils(const Grid& grid, int tile_atoms, double density, int dim
   const double edge = std::pow(tile_atoms / density, 1.0 / dimension);
   Pencils pencils;
   for (int d = 1; d < 3; ++d) {
-    const auto rows =
-        static_cast<int>(clamp(edge / grid.width[d] + 0.1, 1.0, double{Pencils::most_rows}));
-    pencils.across[d] = divide_up(grid.cells[d] - 2 * grid.margin[d], rows);
+    const int rows = grid.cells[d] - 2 * grid.margin[d];
+    const double across = std::round(rows / greater(std::round(edge / grid.width[d]), 1.0));
+    pencils.across[d] = greater(static_cast<int>(across), divide_up(rows, Pencils::most_rows));
   }
   return pencils;
 }
@@ -42,8 +42,7 @@ int cut_pencils(const CellOrder& cells, const Pencils& pencils, int tile_atoms,
 
 template <class Search>
 void launch(const Search& search, int tiles, int tile_atoms) {
-    if (knob("SB", 4) == 3) return Kokkos::parallel_for("tessera::neighbor::search_tiles", teams<most_tile_atoms, 3>(tiles, tile_atoms, Search::scratch_bytes), search); // KNOB
-  Kokkos::parallel_for(
+    Kokkos::parallel_for(
       "tessera::neighbor::search_tiles",
       teams<most_tile_atoms, 4>(tiles, tile_atoms, Search::scratch_bytes),
       search);
@@ -82,15 +81,20 @@ void TileLists::build(const CellOrder& cells, const PairFilter& filter, int owne
     }
     most_slots_ = static_cast<int>(found[largest_slots]);
     pairs_ = found[pairs_found];
-    // Room for the longest list everywhere, unless that is far above the mean.
-    const auto generous =
-        static_cast<int>(2 * pairs_ / owned / EntryBlock::size + 2 + ListWriter::spare_blocks);
-    const int last_guess =
-        std::exchange(blocks_guess_, clamp(static_cast<int>(found[largest_blocks]), 1, generous));
+    // The least room that nearly all tiles get by with, unless that is far above the mean.
+    const int last_guess = blocks_guess_;
+    if (found[tiles_past_guess] * 2 > count_) {
+      const auto generous = 2 * pairs_ / owned / EntryBlock::size + 2 + ListWriter::spare_blocks;
+      blocks_guess_ = static_cast<int>(greater<std::int64_t>(last_guess + 1, lesser(found[largest_blocks], generous)));
+    } else if (found[tiles_past_guess] * 16 > count_ || (found[tiles_past_guess] > 0 && count_ < 8 * processors())) {
+      ++blocks_guess_;
+    } else if (found[tiles_at_guess] * 32 < count_ && count_ >= 8 * processors()) {
+      --blocks_guess_;
+    }
     if (found[blocks_used] <= static_cast<std::int64_t>(view_.blocks.extent(0))) break;
     make_room(
         view_.blocks, "tessera::neighbor::tile_blocks",
-        last_guess == blocks_guess_ ? found[blocks_used] : std::int64_t{owned} * blocks_guess_);
+        last_guess >= blocks_guess_ ? found[blocks_used] : std::int64_t{owned} * blocks_guess_);
   }
 }
 

@@ -26,6 +26,16 @@ struct alignas(16) EntryBlock {
   Entry entry[size];
 };
 
+// A block as a GPU holds it in registers.
+struct __attribute__((aligned(16), may_alias)) PackedBlock {
+  std::uint32_t word[4];
+
+  KOKKOS_FORCEINLINE_FUNCTION static PackedBlock at(const EntryBlock* block) {
+    return *reinterpret_cast<const PackedBlock*>(block);
+  }
+  KOKKOS_FORCEINLINE_FUNCTION Entry operator[](int k) const { return word[k / 2] >> (k % 2 * 16); }
+};
+
 struct Tile {
   std::int64_t table;  // where its atoms, list lengths and candidates start
   std::int64_t list;   // where its blocks start

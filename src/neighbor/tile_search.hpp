@@ -11,6 +11,8 @@ enum TileCounter {
   table_used,
   blocks_used,
   largest_blocks,
+  tiles_at_guess,  // those that need all the room guessed, or more
+  tiles_past_guess,
   largest_slots,
   pairs_found,
   tile_counters
@@ -75,7 +77,7 @@ struct TileSearch {
       tile.blocks_per_atom = needed;
       tile.list =
           claim(team, blocks_used, std::int64_t{tile.atoms} * needed, lists.blocks.extent(0));
-      pairs = 0;
+      pairs = needed = 0;
       TESSERA_KEEP_ROLLED
       for (int slice = 0; slice < tile.slices; ++slice) {
         stage(team, tile, slice, staged);
@@ -91,6 +93,8 @@ struct TileSearch {
     Kokkos::single(Kokkos::PerTeam(team), [&] {
       lists.tiles(team.league_rank()) = tile;
       raise_to(counters(largest_blocks), needed);
+      if (needed >= blocks_guess) fetch_add(counters(tiles_at_guess), 1);
+      if (needed > blocks_guess) fetch_add(counters(tiles_past_guess), 1);
       raise_to(counters(largest_slots), tile.slots(0));
       fetch_add(counters(pairs_found), pairs);
     });
@@ -261,16 +265,16 @@ struct TileSearch {
     const int i = lists.atom(tile, a);
     ListWriter writer = writer_for(tile, slice, a);
     for (int k = writer.blocks(); count > 0; ++k, count -= EntryBlock::size) {
-      const EntryBlock block = lists.first_block(tile, a)[k * TileView::block_stride(tile)];
+      const auto block = PackedBlock::at(lists.first_block(tile, a) + k * TileView::block_stride(tile));
       Id partners[EntryBlock::size];  // read together, to overlap the waits
       TESSERA_UNROLL
       for (int e = 0; e < EntryBlock::size; ++e)
-        partners[e] = filter.atoms.id(lists.candidate(tile, slice, e < count ? block.entry[e] : 0));
+        partners[e] = filter.atoms.id(lists.candidate(tile, slice, e < count ? block[e] : 0));
       TESSERA_UNROLL
       for (int e = 0; e < EntryBlock::size; ++e) {
-        const auto index = [&] { return lists.candidate(tile, slice, block.entry[e]); };
+        const auto index = [&] { return lists.candidate(tile, slice, block[e]); };
         const int apart = e < count ? filter.bonds_between(i, partners[e], index) : PairFilter::unlisted;
-        if (apart != PairFilter::unlisted) writer.add(block.entry[e] | apart << slot_bits);
+        if (apart != PairFilter::unlisted) writer.add(block[e] | apart << slot_bits);
       }
     }
     writer.pad(tile.slots(slice), shape.entries_per_round);
