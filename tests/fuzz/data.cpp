@@ -7,5 +7,5 @@ void tessera::fuzz::try_input(const std::string& bytes) {
   check_deck("atom_style " + std::string(atom_styles[choice % atom_styles.size()].name) +
              (choice < 128 ? "" : "\nboundary s f p") +
              "\npair_style lj/cut 1.5\nbond_style harmonic\nread_data " + as_file(bytes) +
-             "\nwrite_data copy\nrun 0\n");
+             "\nwrite_data copy\npair_coeff * * 1 1\nbond_style none\nreplicate 2 1 1\nrun 0\n");
 }

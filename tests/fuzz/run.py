@@ -5,6 +5,7 @@ cmake -B build/fuzz -G Ninja -DCMAKE_CXX_COMPILER=clang++ -DTESSERA_FUZZ=ON && n
 """
 
 import argparse
+import itertools
 import os
 import re
 import struct
@@ -14,6 +15,7 @@ from pathlib import Path
 
 TESTS = Path(__file__).resolve().parents[1]
 ATOM_STYLES = ["atomic", "charge", "bond", "molecular", "full", "sphere"]
+EDGES = "0 -1 1e-300 1e-15 1e9 1e308 -1e308 2147483647 4294967296 9007199254740992".split()
 
 
 def decks() -> Iterator[bytes]:
@@ -37,10 +39,24 @@ def restart_files() -> Iterator[bytes]:
     for path in TESTS.glob("fixtures/*.restart"):
         whole = path.read_bytes()
         end = 32 + struct.unpack_from("<Q", whole, 20)[0]
-        yield from (whole, re.sub(rb"\n *", b"", whole[32:end]) + b"\0" + whole[end + 12:-12])
+        settings, atoms = re.sub(rb"\n *", b"", whole[32:end]) + b"\0", whole[end + 12:-12]
+        yield from (whole, settings + atoms)
+        # Random changes rarely leave the JSON valid, so each number is also changed on purpose.
+        for number, edge in itertools.product(re.finditer(rb"-?\d[\d.e-]*", settings), EDGES):
+            yield settings[:number.start()] + edge.encode() + settings[number.end():] + atoms
+        for at in range(0, len(atoms), 4 * (len(atoms) // 600 + 1)):
+            for word in b"\0\0\0\0", b"\xff\xff\xff\xff", b"\0\0\xef\x7f":
+                yield settings + atoms[:at] + word + atoms[at + 4:]
 
 
 SEEDS = {"deck": decks, "formula": formulas, "data": data_files, "restart": restart_files}
+
+
+def dictionary() -> str:
+    """The manual's words, and numbers at the edges of their types."""
+    manual = " ".join(re.findall("`([^`]*)`", (TESTS.parent / "docs/commands.md").read_text()))
+    words = {*re.findall(r"[\w/]{2,}", manual), *EDGES}
+    return "".join(f'"{word}"\n" {word} "\n' for word in sorted(words))
 
 
 def main() -> int:
@@ -54,10 +70,11 @@ def main() -> int:
     corpus.mkdir(parents=True, exist_ok=True)
     for number, seed in enumerate(SEEDS[options.fuzzer.name.removeprefix("fuzz_")]()):
         (corpus / f"seed-{number}").write_bytes(seed)
+    (options.folder / "dictionary").write_text(dictionary())
     environment = {"TMPDIR": str(options.folder.resolve()), "OMP_NUM_THREADS": "1",
                    "ASAN_OPTIONS": "detect_leaks=0", "OMPI_MCA_pml": "ob1", "OMPI_MCA_btl": "self"}
     subprocess.run([options.fuzzer.resolve(), "corpus", f"-max_total_time={options.seconds}",
-                    "-timeout=5", "-fork=1", "-ignore_crashes=1"],
+                    "-dict=dictionary", "-timeout=5", "-fork=1", "-ignore_crashes=1"],
                    cwd=options.folder, env=os.environ | environment, check=False)
     return int(any(options.folder.glob("crash-*")))
 

@@ -25,6 +25,7 @@ MISTAKES = {
     "create_atoms 1 single 9 9 9": "outside the box",
     "delete_atoms overlap 50 all all": "more than the box is thick",
     "jump SELF nowhere": "no 'label nowhere'",
+    "read_data other add append": "add' is not supported",
     "read_restart other": "before the box is defined",
 }
 
