@@ -1,5 +1,7 @@
 #include "core/number_format.hpp"
 
+#include <fmt/compile.h>
+
 #include <array>
 #include <charconv>
 #include <cstdio>
@@ -107,10 +109,19 @@ std::string NumberFormat::operator()(double value) const {
   return text;
 }
 
-void append_exact(std::string& text, double value) {
-  std::array<char, 32> digits;
-  text.append(digits.data(),
-              std::to_chars(digits.begin(), digits.end(), value).ptr - digits.data());
+void append_exact_line(std::string& text, std::span<const double> values) {
+  constexpr std::size_t longest_number = 25;
+  const std::size_t start = text.size();
+  text.resize(start + values.size() * (longest_number + 1));
+  char* out = text.data() + start;
+  for (const double value : values) {
+    const auto whole = static_cast<std::int64_t>(std::fabs(value) < 1e16 ? value : 0);
+    out = static_cast<double>(whole) == value ? std::to_chars(out, out + longest_number, whole).ptr
+                                              : fmt::format_to(out, FMT_COMPILE("{}"), value);
+    *out++ = ' ';
+  }
+  text.resize(out - text.data());
+  text.back() = '\n';
 }
 
 }  // namespace tessera

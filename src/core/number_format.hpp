@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -26,7 +27,7 @@ class NumberFormat {
   bool plain_ = true;  // no flags and no width
 };
 
-// The shortest text that reads back as the same number.
-void append_exact(std::string& text, double value);
+// A line with the shortest text that reads back as the same number, for each of `values`.
+void append_exact_line(std::string& text, std::span<const double> values);
 
 }  // namespace tessera

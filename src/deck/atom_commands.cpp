@@ -134,10 +134,11 @@ void displace_atoms(Session& session, Args& args) {
   const std::vector<double> moves = rows(
       model, group, {distance[0]() * unit[0], distance[1]() * unit[1], distance[2]() * unit[2]});
   HostAtoms& atoms = model.atoms.edit_host();
+  const PositionStreams streams(seed, atoms.x.values);
   auto move = moves.begin();
   for (int i = 0; i < atoms.count; ++i) {
     if ((atoms.mask(i) & group) == 0) continue;
-    ParkMiller stream(seed, atoms.x.vec(i));
+    ParkMiller stream = streams.of_atom(i);
     for (int d = 0; d < 3; ++d)
       atoms.x(i, d) += *move++ * (random ? 2 * (stream.uniform() - 0.5) : 1);
   }

@@ -219,9 +219,10 @@ void set(Session& session, Args& args) {
   const auto type_fraction = [&] {
     const int type = model.atom_types.parse(args.word("the atom type"), "the atom type");
     const double fraction = args.non_negative("the fraction");
-    const int seed = args.integer("the seed", 1);
+    const PositionStreams streams(args.integer("the seed", 1),
+                                  session.model().atoms.read_host().x.values);
     setter.for_each([&](A& atoms, int i) {
-      if (ParkMiller(seed, atoms.x.vec(i)).uniform() <= fraction) atoms.type(i) = type;
+      if (streams.of_atom(i).uniform() <= fraction) atoms.type(i) = type;
     });
   };
   const auto spin = [&] {

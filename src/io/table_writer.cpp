@@ -40,7 +40,7 @@ void write_rows(OutputFile& file, const Table& table, const TableWriter::RowForm
           order.size() > rows_per_job ? std::launch::async : std::launch::deferred, [&, first] {
             std::string text;
             const std::size_t end = std::min(first + rows_per_job, order.size());
-            text.reserve((end - first) * table.width * 12);
+            text.reserve((end - first) * table.width * 20);
             for (std::size_t k = first; k < end; ++k) {
               __builtin_prefetch(row(std::min(k + 4, end - 1)));  // rows lie in no order of id
               format(text, row(k));

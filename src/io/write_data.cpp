@@ -84,26 +84,18 @@ Formula density() {
                          Formula(sphere_mass(1, 1)) * r * r * r + is_point);
 }
 
-TableWriter::RowFormat exact_rows(const std::vector<bool>& is_integer) {
-  return [is_integer, whole = NumberFormat("%d")](std::string& text, const double* row) {
-    for (const bool integer : is_integer) {
-      integer ? whole.append(text, *row++) : append_exact(text, *row++);
-      text += ' ';
-    }
-    text.back() = '\n';
-  };
+void write_exactly(TableWriter& writer, Table table) {
+  const std::size_t width = table.width;
+  writer.write(std::move(table), [width](std::string& text, const double* row) {
+    append_exact_line(text, {row, width});
+  });
 }
 
 void write_columns(Model& model, TableWriter& writer, const std::vector<std::string_view>& names) {
   Formulas formulas;
-  std::vector<bool> is_integer;
-  for (const std::string_view name : names) {
-    const AtomKeyword keyword = find_atom_keyword(model, name).value_or(AtomKeyword{density()});
-    formulas.push_back(keyword.formula);
-    is_integer.push_back(keyword.is_integer);
-  }
-  writer.write({rows(model, Groups::all, formulas), static_cast<int>(names.size())},
-               exact_rows(is_integer));
+  for (const std::string_view name : names)
+    formulas.push_back(find_atom_keyword(model, name).value_or(AtomKeyword{density()}).formula);
+  write_exactly(writer, {rows(model, Groups::all, formulas), static_cast<int>(names.size())});
 }
 
 void write_bonds(Model& model, TableWriter& writer) {
@@ -121,7 +113,7 @@ void write_bonds(Model& model, TableWriter& writer) {
   const std::int64_t before = model.comm.sum_over_lower_ranks(count);
   for (std::int64_t k = 0; k < count; ++k)
     table.values[k * table.width] = static_cast<double>(before + k + 1);
-  writer.write(std::move(table), exact_rows({true, true, true, true}));
+  write_exactly(writer, std::move(table));
 }
 
 }  // namespace

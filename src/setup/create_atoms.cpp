@@ -9,21 +9,25 @@
 namespace tessera {
 namespace {
 
-// The margins keep just one of two sites that are images of each other, whatever the rounding.
-bool holds_site(const Box& box, const Vec3& x) {
-  const Vec3 s = box.triclinic ? box.fractional(x) : x;
+// Where lattice sites count as inside the box; fractional if it is triclinic. The margins keep just
+// one of two sites that are images of each other, whatever the rounding.
+Bounds site_bounds(const Box& box) {
+  Bounds inner = box.triclinic ? Bounds{{0, 0, 0}, {1, 1, 1}} : Bounds{box.lo, box.hi};
   for (int d = 0; d < 3; ++d) {
-    const double lo = box.triclinic ? 0 : box.lo[d];
-    const double hi = box.triclinic ? 1 : box.hi[d];
-    const double margin = box.periodic(d) ? 1e-6 * (hi - lo) : 0;
-    if (s[d] < lo - margin || s[d] >= hi - 2 * margin) return false;
+    const double margin = box.periodic(d) ? 1e-6 * (inner.hi[d] - inner.lo[d]) : 0;
+    inner.lo[d] -= margin;
+    inner.hi[d] -= 2 * margin;
   }
-  return true;
+  return inner;
+}
+
+inline bool is_within(const Bounds& inner, const Vec3& s) {
+  return s[0] >= inner.lo[0] && s[0] < inner.hi[0] && s[1] >= inner.lo[1] && s[1] < inner.hi[1] &&
+         s[2] >= inner.lo[2] && s[2] < inner.hi[2];
 }
 
 bool holds_point(const Box& box, const Vec3& x) {
-  const Vec3 s = box.fractional(x);
-  return std::all_of(s.e, s.e + 3, [](double along) { return along >= 0 && along < 1; });
+  return is_within({{0, 0, 0}, {1, 1, 1}}, box.fractional(x));
 }
 
 }  // namespace
@@ -70,6 +74,7 @@ void create_on_lattice(Model& model, const Lattice& lattice, const Region& regio
   const auto extent = cells.as<std::int64_t>();
   const std::int64_t total = extent[0] * extent[1] * extent[2];
   const std::int64_t share = divide_up<std::int64_t>(total, model.comm.size());
+  const Bounds inner = site_bounds(box);
   const auto for_each_site = [&](const auto& visit) {
     for (std::int64_t k = share * model.comm.rank();
          k < lesser(total, share * (model.comm.rank() + 1)); ++k) {
@@ -78,7 +83,8 @@ void create_on_lattice(Model& model, const Lattice& lattice, const Region& regio
                                     .as<double>();
       for (int atom = 0; atom < basis; ++atom) {
         const Vec3 x = lattice.site(cell, atom);
-        if (holds_site(box, x) && region.contains(x)) visit(x, type_by_basis[atom]);
+        if (is_within(inner, box.triclinic ? box.fractional(x) : x) && region.contains(x))
+          visit(x, type_by_basis[atom]);
       }
     }
   };

@@ -29,8 +29,9 @@ void draw_velocities(Model& model, int group, int seed, const VelocityOptions& o
     sums[3] += mass;
   };
   if (options.by_position) {
+    const PositionStreams streams(seed, atoms.x.values);
     for (int i = 0; i < atoms.count; ++i) {
-      ParkMiller random(seed, atoms.x.vec(i));
+      ParkMiller random = streams.of_atom(i);
       give(i, draw(random));
     }
   } else {
