@@ -74,6 +74,24 @@ bool is_sound(const Model& model) {
                      [&](const auto& pair) { return is_type(pair.first) && is_type(pair.second); });
 }
 
+bool holds_float(const nlohmann::json& json) {
+  return json.is_structured() ? std::any_of(json.begin(), json.end(), holds_float)
+                              : json.is_number_float();
+}
+
+// The JSON library would cast a float to an integer without checking its range.
+void require_integers(const nlohmann::json& json) {
+  bool found = false;
+  for (const char* path : {"/atoms", "/bonds", "/atom_types", "/bond_types", "/fields",
+                           "/clock/step", "/clock/mark", "/box/dimension", "/neighbor/every",
+                           "/neighbor/delay", "/neighbor/exclusions", "/neighbor/excluded_types"})
+    found = found || holds_float(json.at(nlohmann::json::json_pointer(path)));
+  for (const char* kind : {"pair", "bond"}) {
+    for (const auto& entry : json.at(kind).at("given")) found = found || holds_float(entry.at(0));
+  }
+  if (found) fail("it is corrupt: a count is not a whole number");
+}
+
 // What the deck has set before read_restart stands, as it does in LAMMPS.
 void load_neighbor_settings(Model& model, const nlohmann::json& stored) {
   const nlohmann::json defaults = NeighborSettings{.skin = model.units.default_skin};
@@ -86,6 +104,7 @@ void load_neighbor_settings(Model& model, const nlohmann::json& stored) {
 }
 
 RestartContents load(Model& model, const nlohmann::json& json) {
+  require_integers(json);
   load_neighbor_settings(model, json.at("neighbor"));
   model.units = find_named(unit_systems, json.at("units").get<std::string>(), "unit system");
   model.style = find_named(atom_styles, json.at("atom_style").get<std::string>(), "atom style");

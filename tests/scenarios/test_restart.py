@@ -1,7 +1,9 @@
 import random
 import shutil
 import signal
+import struct
 import time
+import zlib
 from typing import NamedTuple
 
 from harness import FLUID, SOURCE, THERMO, DeckTest
@@ -106,8 +108,16 @@ class Damage(DeckTest):
         def flipped(at: int) -> bytes:
             return good[:at] + bytes([good[at] ^ 1]) + good[at + 1:]
 
+        def with_setting(old: bytes, new: bytes) -> bytes:
+            end = 32 + int.from_bytes(good[20:28], "little")
+            settings = good[32:end].replace(old, new)
+            return (good[:20] + struct.pack("<QI", len(settings), zlib.crc32(settings)) + settings
+                    + good[end:])
+
         files = [*((good[:size], "truncated") for size in (0, 9, 18, 25, 500, -100, -12, -1)),
                  (flipped(100), "corrupt"), (flipped(len(good) - 50), "corrupt"),
+                 (with_setting(b'"atoms": 10', b'"atoms": 1e300'), "not a whole number"),
+                 (with_setting(b'"dimension": 3', b'"dimension": 4'), "out of range"),
                  (flipped(17), "newer tessera"), (b"10 atoms\n" * 5, "not a tessera restart"),
                  (b"LammpS RestartT\0\1\0\0\0\3\0\0\0", "LAMMPS restart file")]
         for number, (content, complaint) in enumerate(files):
