@@ -4,6 +4,7 @@
 #include "compute/group_sums.hpp"
 #include "deck/formula_parser.hpp"
 #include "deck/references.hpp"
+#include "setup/coefficients.hpp"
 #include "setup/park_miller.hpp"
 
 namespace tessera {
@@ -256,7 +257,7 @@ void set(Session& session, Args& args) {
        }},
       {"diameter",
        [&] {
-         setter.set("diameter", {Field::radius, 0},
+         setter.set("diameter", {Field::radius, 0, longest_length},
                     [](A& a, int i, double value) { a.radius(i) = value / 2; });
        }},
       {"density",

@@ -30,9 +30,10 @@ void pair_style(Session& session, Args& args) {
   if (style != pair.style) pair = {style == "none" ? "" : std::string(style)};
   if (pair.is_granular()) pair.contact = read_contact_law(args, session.model().units);
   if (pair.style.empty() || pair.is_granular()) return;
-  pair.cutoff = args.positive("the cutoff");
+  pair.cutoff = read_length(args, "the cutoff");
+  if (pair.cutoff == 0) fail("the cutoff must be above zero");
   if (pair.is_charged())
-    pair.coulomb_cutoff = args.empty() ? pair.cutoff : args.non_negative("the Coulomb cutoff");
+    pair.coulomb_cutoff = args.empty() ? pair.cutoff : read_length(args, "the Coulomb cutoff");
   for (auto& [types, coeff] : pair.given) {
     coeff.cutoff = pair.cutoff;
     coeff.coulomb_cutoff = pair.coulomb_cutoff;
@@ -85,7 +86,7 @@ void special_bonds(Session& session, Args& args) {
 }
 
 void neighbor(Session& session, Args& args) {
-  session.model().neighbor.skin = args.non_negative("the skin");
+  session.model().neighbor.skin = read_length(args, "the skin");
   args.choice("neighbor style", {"bin", "nsq", "multi"});
 }
 
@@ -139,7 +140,7 @@ void neigh_modify(Session& session, Args& args) {
 
 void comm_modify(Session& session, Args& args) {
   NeighborSettings& settings = session.model().neighbor;
-  args.keywords({{"cutoff", [&] { settings.least_halo = args.non_negative("the cutoff"); }},
+  args.keywords({{"cutoff", [&] { settings.least_halo = read_length(args, "the cutoff"); }},
                  {"vel", [&] { settings.ghost_velocities = args.yes_no("vel"); }},
                  {"mode", [&] {
                     args.choice("mode", {"single", "multi"});

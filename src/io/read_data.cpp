@@ -237,8 +237,8 @@ class DataReader {
     if (atoms.radius) {
       atoms.radius(i) = to_real(words_[at], "the diameter") / 2;
       atoms.rmass(i) = sphere_mass(atoms.radius(i), to_real(words_[at + 1], "the density"));
-      if (atoms.radius(i) < 0 || !(atoms.rmass(i) > 0))
-        fail("a sphere needs a density above zero and a diameter not below zero");
+      if (atoms.radius(i) < 0 || 2 * atoms.radius(i) > longest_length || !(atoms.rmass(i) > 0))
+        fail("a sphere needs a density above zero and a diameter from 0 to {}", longest_length);
     }
     const Box& box = model_.box;
     Vec3 x = read_vector(columns.size(), "a coordinate");

@@ -2,6 +2,12 @@
 
 namespace tessera {
 
+double read_length(Args& args, std::string_view what) {
+  const double length = args.non_negative(what);
+  if (length > longest_length) fail("{} {} is past the limit of {}", what, length, longest_length);
+  return length;
+}
+
 void read_mass(Model& model, Args& args) {
   if (model.style.has(Field::rmass))
     fail("spheres have no mass by type; use 'set ... density' or 'set ... mass'");
@@ -26,11 +32,11 @@ void read_pair_coeff(Model& model, Args& args, bool two_types) {
   if (!pair.is_granular()) {
     coeff = {args.real("epsilon"), args.non_negative("sigma"), pair.cutoff, pair.coulomb_cutoff};
     if (!args.empty()) {
-      coeff.cutoff = args.non_negative("the cutoff");
+      coeff.cutoff = read_length(args, "the cutoff");
       coeff.coulomb_cutoff = pair.is_charged() ? coeff.cutoff : 0;
     }
     if (!args.empty() && pair.is_charged())
-      coeff.coulomb_cutoff = args.non_negative("the Coulomb cutoff");
+      coeff.coulomb_cutoff = read_length(args, "the Coulomb cutoff");
   }
   for (int i = a.first; i <= a.second; ++i) {
     for (int j = greater(i, b.first); j <= b.second; ++j) pair.given[{i, j}] = coeff;

@@ -6,6 +6,10 @@
 
 namespace tessera {
 
+// Cutoffs, skins and diameters get squared and cubed, which must not overflow.
+constexpr double longest_length = 1e15;
+double read_length(Args& args, std::string_view what);
+
 void read_mass(Model& model, Args& args);
 // With `two_types` false, one type stands for both.
 void read_pair_coeff(Model& model, Args& args, bool two_types);

@@ -7,6 +7,7 @@ cmake -B build/fuzz -G Ninja -DCMAKE_CXX_COMPILER=clang++ -DTESSERA_FUZZ=ON && n
 import argparse
 import itertools
 import os
+import random
 import re
 import struct
 import subprocess
@@ -18,13 +19,24 @@ ATOM_STYLES = ["atomic", "charge", "bond", "molecular", "full", "sphere"]
 EDGES = "0 -1 1e-300 1e-15 1e9 1e308 -1e308 2147483647 4294967296 9007199254740992".split()
 
 
-def decks() -> Iterator[bytes]:
+def with_edges(text: bytes) -> Iterator[bytes]:
+    """Random changes rarely leave a file valid, so each number is also changed on purpose."""
+    for number, edge in itertools.product(re.finditer(rb"-?\b\d[\d.e-]*", text), EDGES):
+        yield text[:number.start()] + edge.encode() + text[number.end():]
+
+
+def plain_decks() -> Iterator[bytes]:
     return (path.read_bytes() for path in TESTS.glob("cases/*/*/in.deck"))
+
+
+def decks() -> Iterator[bytes]:
+    yield from plain_decks()
+    yield from random.sample([each for deck in plain_decks() for each in with_edges(deck)], 4000)
 
 
 def formulas() -> Iterator[bytes]:
     yield b"c_g[2][1]+f_b[1][2]*C_s[2][3]-f_a[1]+sum(c_g[1])+count(few,box)+v_h[1]+$(v_e:%g)"
-    for deck in decks():
+    for deck in plain_decks():
         yield from re.findall(rb"(?m)^(?:variable \w+ (?:equal|atom)|if) +\"?([^\"\n]*)", deck)
 
 
@@ -41,9 +53,7 @@ def restart_files() -> Iterator[bytes]:
         end = 32 + struct.unpack_from("<Q", whole, 20)[0]
         settings, atoms = re.sub(rb"\n *", b"", whole[32:end]) + b"\0", whole[end + 12:-12]
         yield from (whole, settings + atoms)
-        # Random changes rarely leave the JSON valid, so each number is also changed on purpose.
-        for number, edge in itertools.product(re.finditer(rb"-?\d[\d.e-]*", settings), EDGES):
-            yield settings[:number.start()] + edge.encode() + settings[number.end():] + atoms
+        yield from (changed + atoms for changed in with_edges(settings))
         for at in range(0, len(atoms), 4 * (len(atoms) // 600 + 1)):
             for word in b"\0\0\0\0", b"\xff\xff\xff\xff", b"\0\0\xef\x7f":
                 yield settings + atoms[:at] + word + atoms[at + 4:]

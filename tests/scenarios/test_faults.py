@@ -38,6 +38,7 @@ PAST_LIMITS = {
     "variable a equal v_a\nprint $a": "refer to itself",
     "print " + "x" * (1 << 20): "limit of 1048576 characters",
     "pair_style lj/class2 1e6\nrun 0": "limit of 1000 box lengths",
+    "pair_coeff 1 2 1 1 1e308": "past the limit of 1",
     "run 9007199254740993": "between 0 and",
 }
 
