@@ -4,6 +4,7 @@
 #include "compute/group_sums.hpp"
 #include "deck/formula_parser.hpp"
 #include "deck/references.hpp"
+#include "setup/coefficients.hpp"
 #include "setup/park_miller.hpp"
 
 namespace tessera {
@@ -219,9 +220,10 @@ void set(Session& session, Args& args) {
   const auto type_fraction = [&] {
     const int type = model.atom_types.parse(args.word("the atom type"), "the atom type");
     const double fraction = args.non_negative("the fraction");
-    const int seed = args.integer("the seed", 1);
+    const PositionStreams streams(args.integer("the seed", 1),
+                                  session.model().atoms.read_host().x.values);
     setter.for_each([&](A& atoms, int i) {
-      if (ParkMiller(seed, atoms.x.vec(i)).uniform() <= fraction) atoms.type(i) = type;
+      if (streams.of_atom(i).uniform() <= fraction) atoms.type(i) = type;
     });
   };
   const auto spin = [&] {
@@ -255,7 +257,7 @@ void set(Session& session, Args& args) {
        }},
       {"diameter",
        [&] {
-         setter.set("diameter", {Field::radius, 0},
+         setter.set("diameter", {Field::radius, 0, longest_length},
                     [](A& a, int i, double value) { a.radius(i) = value / 2; });
        }},
       {"density",

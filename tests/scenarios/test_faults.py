@@ -25,6 +25,7 @@ MISTAKES = {
     "create_atoms 1 single 9 9 9": "outside the box",
     "delete_atoms overlap 50 all all": "more than the box is thick",
     "jump SELF nowhere": "no 'label nowhere'",
+    "read_data other add append": "add' is not supported",
     "read_restart other": "before the box is defined",
 }
 
@@ -37,6 +38,7 @@ PAST_LIMITS = {
     "variable a equal v_a\nprint $a": "refer to itself",
     "print " + "x" * (1 << 20): "limit of 1048576 characters",
     "pair_style lj/class2 1e6\nrun 0": "limit of 1000 box lengths",
+    "pair_coeff 1 2 1 1 1e308": "past the limit of 1",
     "run 9007199254740993": "between 0 and",
 }
 
