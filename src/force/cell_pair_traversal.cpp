@@ -221,9 +221,7 @@ class CellPairTraversal : public Traversal {
                     square(cutoff)};
       scheduler_.run(work_, [&](const TaskSchedule& schedule) {
         kernel.schedule = schedule;
-        Kokkos::parallel_for("tessera::force::cell_pair", teams < chunk_size,
-                             tallied ? 12
-                                     : 24 > (schedule.teams, chunk_size,
+        Kokkos::parallel_for("tessera::force::cell_pair", teams<chunk_size, (tallied ? 12 : 32)> (schedule.teams, chunk_size,
                                              sizeof(typename Kernel::Shared) + scratch_alignment),
                              kernel);
       });

@@ -34,9 +34,13 @@ double longest_edge(const Box& box) {
 }
 
 // The mean over the atoms' extent, but never so low that a drop in a vacuum gets huge tiles.
-double guess_density(const Bounds& extent, int atoms, double radius, int dimension) {
+double guess_density(const Model& model, const Bounds& extent, int atoms, double radius) {
+  const int dimension = model.box.dimension;
   double volume = 1;
-  for (int d = 0; d < dimension; ++d) volume *= greater(extent.hi[d] - extent.lo[d], radius);
+  for (int d = 0; d < dimension; ++d) {
+    const double length = greater(extent.hi[d] - extent.lo[d], radius);
+    volume *= model.box.periodic(d) ? lesser(length, model.box.lengths()[d]) : length;
+  }
   return greater(atoms / volume, density_for(12, radius, dimension));
 }
 
@@ -215,7 +219,7 @@ void Engine::rebuild(bool first) {
   DeviceAtoms& atoms = model_.atoms.edit_device();
   const int dimension = model_.box.dimension;
   if (s.traversal && s.density == 0)
-    s.density = guess_density(extent, atoms.owned, s.filter.radius, dimension);
+    s.density = guess_density(model_, extent, atoms.owned, s.filter.radius);
   build_ghosts(extent);
   if (first && s.filter.special_depth > 0)
     s.topology.find_specials(atoms, s.filter.special_depth, s.halo, model_.box, model_.comm);

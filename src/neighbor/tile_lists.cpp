@@ -60,6 +60,12 @@ void TileLists::build(const CellOrder& cells, const PairFilter& filter, int owne
   count_ = owned == 0 ? 0 : cut_pencils(cells, pencils, shape.atoms, view_.tiles);
   pairs_ = 0;
 
+  if (view_.blocks.extent(0) == 0) {  // without room, the first search would only count
+    const double neighbors = filter.is_selective() ? 0 : density / density_for(1, filter.radius, filter.box.dimension);
+    blocks_guess_ = static_cast<int>(1.12 * neighbors / EntryBlock::size) + 1 + ListWriter::spare_blocks;
+    make_room(view_.blocks, "tessera::neighbor::tile_blocks", std::int64_t{owned} * blocks_guess_);
+  }
+
   while (count_ > 0) {
     const auto counters = counters_;
     Kokkos::parallel_for(

@@ -44,7 +44,8 @@ TEST(Labels, AllAreTesseraAreaStep) {
 
   EXPECT_GT(labels.size(), 80U);
   for (const std::string& label : labels) {
-    if (label.starts_with("Kokkos")) continue;  // the libraries' own, such as that of a deep_copy
+    // Kokkos's own: its kernels, its thread scratch, and ScatterView's copies.
+    if (label.starts_with("Kokkos") || label == "[unlabeled]" || label.starts_with("duplicated_")) continue;
     EXPECT_TRUE(label.starts_with("tessera::") && std::count(label.begin(), label.end(), ':') == 4) << label;
   }
 }
