@@ -19,6 +19,7 @@ add_library(tessera_kernels OBJECT
   force/model_setup.cpp force/tile_traversal.cpp force/list_traversals.cpp force/cell_pair_traversal.cpp
   compute/formula_kernels.cpp compute/kinetic.cpp compute/rdf.cpp
   run/atom_vectors.cpp)
+set_property(SOURCE force/tile_traversal.cpp PROPERTY SKIP_UNITY_BUILD_INCLUSION ON)  # the slowest
 add_library(tessera_kernel_settings INTERFACE)
 target_link_libraries(tessera_kernel_settings INTERFACE tessera_settings Kokkos::kokkos)
 target_compile_options(tessera_kernel_settings INTERFACE -fno-math-errno -ffp-contract=fast)

@@ -1,9 +1,9 @@
 #include "comm/halo.hpp"
 
-#include "core/scan.hpp"
 #include "core/device.hpp"
 #include "core/error.hpp"
 #include "core/limits.hpp"
+#include "core/scan.hpp"
 
 namespace tessera {
 namespace {

@@ -1,10 +1,12 @@
 #include "core/device.hpp"
 
+#include <sys/mman.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
 #include <cstdlib>
 #include <fstream>
+#include <memory>
 #include <optional>
 
 #include "core/scan.hpp"
@@ -63,6 +65,12 @@ void stop_device() {
 const ScanBuffers& scan_buffers() {
   if (!buffers_for_scans) buffers_for_scans.emplace();
   return *buffers_for_scans;
+}
+
+void prefer_huge_pages(void* memory, std::size_t bytes) {
+  constexpr std::size_t huge_page = 2 << 20;
+  if (std::align(huge_page, huge_page, memory, bytes) != nullptr)
+    madvise(memory, bytes / huge_page * huge_page, MADV_HUGEPAGE);
 }
 
 void wait_for_device() { fence(); }

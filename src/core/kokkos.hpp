@@ -40,9 +40,14 @@ constexpr bool on_gpu =
 
 inline void fence() { Exec().fence(); }
 
+// Spares a CPU most page faults and misses of its address cache.
+void prefer_huge_pages(void* memory, std::size_t bytes);
+
 template <class View, class... Extents>
 View uninitialized(const std::string& label, Extents... extents) {
-  return View(Kokkos::view_alloc(Kokkos::WithoutInitializing, label), extents...);
+  const View view(Kokkos::view_alloc(Kokkos::WithoutInitializing, label), extents...);
+  if (!on_gpu) prefer_huge_pages(view.data(), view.span() * sizeof(*view.data()));
+  return view;
 }
 
 // A little slack, so that sizes that jitter from one rebuild to the next allocate nothing.
@@ -103,6 +108,15 @@ KOKKOS_FORCEINLINE_FUNCTION int team_threads(const Team& team) {
   return on_gpu ? team.team_size() : 1;
 }
 
+// Every thread gets the result. Kokkos 3.4 lets a reduction overwrite the result of the one before,
+// unless a barrier parts them.
+template <class Reducer>
+KOKKOS_FORCEINLINE_FUNCTION void reduce_over_team(const Team& team, const Reducer& reducer) {
+  if constexpr (!on_gpu) return;
+  team.team_barrier();
+  team.team_reduce(reducer);
+}
+
 // A GPU's multiprocessors, or a CPU's threads.
 inline int processors() {
 #ifdef KOKKOS_ENABLE_CUDA
@@ -146,8 +160,16 @@ template <int Sums, int Maxima, class Body>
 struct TotalsReduction {
   using value_type = Totals<Sums, Maxima>;
   Body body;
+  int count;
+  int each;
 
-  KOKKOS_INLINE_FUNCTION void operator()(int i, value_type& totals) const { body(i, totals); }
+  KOKKOS_INLINE_FUNCTION void operator()(const Team& team, value_type& totals) const {
+    const int first = team.league_rank() * each;
+    const int end = first + lesser(count - first, each);
+    value_type mine = totals;
+    for (int i = first + team.team_rank(); i < end; i += team_threads(team)) body(i, mine);
+    totals = mine;
+  }
   KOKKOS_INLINE_FUNCTION void init(value_type& totals) const {
     for (int k = 0; k < Sums + Maxima; ++k) totals.value[k] = k < Sums ? 0 : -HUGE_VAL;
   }
@@ -165,13 +187,19 @@ struct TotalsReduction {
   }
 };
 
-// A parallel_reduce of body(i, totals) over this rank.
+// A parallel_reduce of body(i, totals) over this rank. It is by teams, because over a range Kokkos
+// starts too few threads to keep a GPU's memory busy.
 template <int Sums, int Maxima = 0, class Body>
 Totals<Sums, Maxima> reduce(const char* label, int count, const Body& body) {
-  const TotalsReduction<Sums, Maxima, Body> reduction{body};
+  constexpr int threads = on_gpu ? 256 : 1;
+  const int each =
+      divide_up(greater(count, 1), processors() * (on_gpu ? 6 : 1) * threads) * threads;
+  const TotalsReduction<Sums, Maxima, Body> reduction{body, count, each};
   Totals<Sums, Maxima> totals{};
   reduction.init(totals);
-  if (count > 0) Kokkos::parallel_reduce(label, range(count), reduction, totals);
+  const Kokkos::TeamPolicy<Exec, Kokkos::LaunchBounds<256, 1>> policy(divide_up(count, each),
+                                                                      threads);
+  if (count > 0) Kokkos::parallel_reduce(label, by_value(policy), reduction, totals);
   return totals;
 }
 
@@ -202,11 +230,6 @@ KOKKOS_FORCEINLINE_FUNCTION void prefetch([[maybe_unused]] const void* address) 
 #ifdef __CUDA_ARCH__
   asm volatile("prefetch.global.L2 [%0];" : : "l"(address));
 #endif
-}
-
-inline int knob(const char* name, int otherwise) {  // KNOB
-  const char* text = std::getenv(name);
-  return text != nullptr ? std::atoi(text) : otherwise;
 }
 
 // Names a stretch of host code for Kokkos Tools.

@@ -17,7 +17,8 @@ const ScanBuffers& scan_buffers();
 template <class Size, class Place>
 void start_scan(const char* label, int count, const Size& size, const Place& place) {
   constexpr int threads = 256;
-  const int most_teams = on_gpu ? ScanBuffers::most_teams : lesser(processors(), int{ScanBuffers::most_teams});
+  const int most_teams =
+      on_gpu ? ScanBuffers::most_teams : lesser(processors(), int{ScanBuffers::most_teams});
   const int each = divide_up(divide_up(greater(count, 1), most_teams), threads) * threads;
   const int team_count = divide_up(greater(count, 1), each);
   const auto shares = scan_buffers().shares;
@@ -27,16 +28,18 @@ void start_scan(const char* label, int count, const Size& size, const Place& pla
         label, teams<threads, 1>(team_count - 1, threads, 0), KOKKOS_LAMBDA(const Team& team) {
           const int first = team.league_rank() * each;
           std::int64_t share = 0;
-          Kokkos::parallel_reduce(Kokkos::TeamThreadRange(team, first, first + each),
-                                  [&](int i, std::int64_t& sum) { sum += size(i); }, share);
+          Kokkos::parallel_reduce(
+              Kokkos::TeamThreadRange(team, first, first + each),
+              [&](int i, std::int64_t& sum) { sum += size(i); }, share);
           if (team.team_rank() == 0) shares(team.league_rank()) = share;
         });
   }
   Kokkos::parallel_for(
       label, teams<threads, 1>(team_count, threads, 0), KOKKOS_LAMBDA(const Team& team) {
         std::int64_t running = 0;
-        Kokkos::parallel_reduce(Kokkos::TeamThreadRange(team, team.league_rank()),
-                                [&](int k, std::int64_t& sum) { sum += shares(k); }, running);
+        Kokkos::parallel_reduce(
+            Kokkos::TeamThreadRange(team, team.league_rank()),
+            [&](int k, std::int64_t& sum) { sum += shares(k); }, running);
         const int end = lesser(count - team.league_rank() * each, each) + team.league_rank() * each;
         for (int first = team.league_rank() * each; first < end; first += team_threads(team)) {
           const int i = first + team.team_rank();

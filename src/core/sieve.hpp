@@ -85,8 +85,11 @@ TESSERA_FUNCTION unsigned sieve(const float* x, const float* y, const float* z, 
 #else
   using Four = Bundle<float, 4>;
   for (int k = sieve_width - 1; k >= 0; --k) {
-    const auto at = [&](const float* axis) { return Four(reinterpret_cast<const Four*>(axis)[k / 4]).e[k % 4]; };
-    const float excess = square(at(x) - p[0]) - radius2 + square(at(y) - p[1]) + square(at(z) - p[2]);
+    const auto at = [&](const float* axis) {
+      return Four(reinterpret_cast<const Four*>(axis)[k / 4]).e[k % 4];
+    };
+    const float excess =
+        square(at(x) - p[0]) - radius2 + square(at(y) - p[1]) + square(at(z) - p[2]);
     margin = fminf(margin, fabsf(excess));
 #ifdef __CUDA_ARCH__
     near = __funnelshift_l(__float_as_uint(excess), near, 1);

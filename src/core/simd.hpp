@@ -198,8 +198,9 @@ struct Quad {
   T fourth;
 };
 
-// Turns the four numbers that open *at(lane), for each lane, into four packs. Its address is that of a Bundle of `Aligned`. Whole loads and
-// a transpose take a third of the instructions of the portable form.
+// Turns the four numbers that open *at(lane), for each lane, into four packs. Its address is that
+// of a Bundle of `Aligned`. Whole loads and a transpose take a third of the instructions of the
+// portable form.
 template <class Real, int Aligned = 4, class Record>
 TESSERA_FUNCTION Quad<Pack<Real>> gather_quads(const Record& at) {
   struct alignas(alignof(Bundle<Real, Aligned>)) Four {

@@ -158,7 +158,7 @@ int read_axis(const Model& model, Args& args, std::vector<std::string_view> name
   return args.choice("axis", names);
 }
 
-void velocity(Session& session, Args& args) {
+void velocity_command(Session& session, Args& args) {
   Study& study = session.study();
   Model& model = study.model;
   const int group = model.groups.find(args.word("the group"));
@@ -253,7 +253,7 @@ Commands atom_commands() {
       {"replicate", Command::box, replicate_command},
       {"mass", Command::box,
        [](Session& session, Args& args) { read_mass(session.model(), args); }},
-      {"velocity", Command::box, velocity},
+      {"velocity", Command::box, velocity_command},
   };
 }
 

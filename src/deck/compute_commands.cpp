@@ -6,9 +6,9 @@
 namespace tessera {
 namespace {
 
-using Made = std::unique_ptr<Source>;
+using MadeCompute = std::unique_ptr<Source>;
 
-struct Definition {
+struct ComputeDefinition {
   Session& session;
   Args& args;
   std::string id;
@@ -17,7 +17,7 @@ struct Definition {
   Model& model = study.model;
 
   template <class Compute, class... Rest>
-  Made make(Rest&&... rest) const {
+  MadeCompute make(Rest&&... rest) const {
     return std::make_unique<Compute>(model, study.engine, std::forward<Rest>(rest)...);
   }
   void require_spheres() const {
@@ -32,7 +32,7 @@ struct Definition {
   }
 };
 
-Made partial_temperature(const Definition& d) {
+MadeCompute partial_temperature(const ComputeDefinition& d) {
   Motion motion{d.group};
   for (double& on : motion.bias.thermal_axes.e) on = d.args.integer("the flag of an axis", 0, 1);
   if (d.model.box.dimension == 2 && motion.bias.thermal_axes[2] != 0)
@@ -40,7 +40,7 @@ Made partial_temperature(const Definition& d) {
   return d.make<Temperature>(motion);
 }
 
-Made sphere_temperature(const Definition& d) {
+MadeCompute sphere_temperature(const ComputeDefinition& d) {
   d.require_spheres();
   Motion motion{.group = d.group, .rotation = true};
   d.args.keywords({{"dof", [&] {
@@ -49,17 +49,17 @@ Made sphere_temperature(const Definition& d) {
   return d.make<Temperature>(motion);
 }
 
-Made kinetic_energy(const Definition& d, const Motion& motion) {
+MadeCompute kinetic_energy(const ComputeDefinition& d, const Motion& motion) {
   return d.make<ScalarCompute>(
       d.group, [&model = d.model, motion] { return twice_kinetic_energy(model, motion) / 2; });
 }
 
-Made rotational_energy(const Definition& d) {
+MadeCompute rotational_energy(const ComputeDefinition& d) {
   d.require_spheres();
   return kinetic_energy(d, {.group = d.group, .translation = false, .rotation = true});
 }
 
-Made pressure(const Definition& d) {
+MadeCompute pressure(const ComputeDefinition& d) {
   d.require_all();
   const LazyTemperature temperature = d.temperature_or_null();
   bool kinetic = d.args.empty();
@@ -73,7 +73,7 @@ Made pressure(const Definition& d) {
   return d.make<Pressure>(kinetic ? temperature : nullptr, terms);
 }
 
-Made potential_energy(const Definition& d) {
+MadeCompute potential_energy(const ComputeDefinition& d) {
   d.require_all();
   Study& study = d.study;
   if (d.args.empty())
@@ -86,11 +86,11 @@ Made potential_energy(const Definition& d) {
   });
 }
 
-Made per_atom(const Definition& d, std::vector<LazyFormula> columns) {
+MadeCompute per_atom(const ComputeDefinition& d, std::vector<LazyFormula> columns) {
   return d.make<PerAtomCompute>(d.group, std::move(columns));
 }
 
-Made stress(const Definition& d) {
+MadeCompute stress(const ComputeDefinition& d) {
   const LazyTemperature temperature = d.temperature_or_null();
   const bool kinetic = !d.args.accept("virial");
   std::vector<LazyFormula> columns(6);
@@ -104,7 +104,7 @@ Made stress(const Definition& d) {
   return per_atom(d, columns);
 }
 
-std::vector<LazyFormula> read_inputs(const Definition& d) {
+std::vector<LazyFormula> read_inputs(const ComputeDefinition& d) {
   std::vector<LazyFormula> inputs;
   for (const std::string& word : expand_wildcards(d.session, d.args.rest(), Wanted::per_atom))
     inputs.push_back(per_atom_column(d.session, word).value);
@@ -112,19 +112,19 @@ std::vector<LazyFormula> read_inputs(const Definition& d) {
   return inputs;
 }
 
-Made reduction(const Definition& d) {
+MadeCompute reduction(const ComputeDefinition& d) {
   const Reduce::Mode& mode = find_named(Reduce::modes, d.args.word("the mode"), "mode");
   return d.make<Reduce>(d.group, mode, read_inputs(d));
 }
 
-Made displacement(const Definition& d) {
+MadeCompute displacement(const ComputeDefinition& d) {
   bool follows_centre = false;
   d.args.keywords({{"com", [&] { follows_centre = d.args.yes_no("com"); }},
                    {"average", [&] { d.args.choice("value of average", {"no"}); }}});
   return d.make<MeanSquaredDisplacement>(d.group, d.id, follows_centre);
 }
 
-Made radial_distribution(const Definition& d) {
+MadeCompute radial_distribution(const ComputeDefinition& d) {
   const int bins = d.args.integer("the number of bins", 1, limits::rdf_bins);
   const Types& types = d.model.atom_types;
   const auto range = [&] {
@@ -142,46 +142,46 @@ Made radial_distribution(const Definition& d) {
 
 struct ComputeStyle {
   std::string_view name;
-  Made (*make)(const Definition&);
+  MadeCompute (*make)(const ComputeDefinition&);
 };
 
 constexpr std::array compute_styles = std::to_array<ComputeStyle>({
-    {"temp", [](const Definition& d) { return d.make<Temperature>(Motion{d.group}); }},
+    {"temp", [](const ComputeDefinition& d) { return d.make<Temperature>(Motion{d.group}); }},
     {"temp/partial", partial_temperature},
     {"temp/sphere", sphere_temperature},
     {"pressure", pressure},
     {"pe", potential_energy},
-    {"ke", [](const Definition& d) { return kinetic_energy(d, {d.group}); }},
+    {"ke", [](const ComputeDefinition& d) { return kinetic_energy(d, {d.group}); }},
     {"erotate/sphere", rotational_energy},
     {"pe/atom",
-     [](const Definition& d) {
+     [](const ComputeDefinition& d) {
        return per_atom(d,
                        {[&engine = d.study.engine] { return potential_energy_per_atom(engine); }});
      }},
     {"ke/atom",
-     [](const Definition& d) {
+     [](const ComputeDefinition& d) {
        return per_atom(d, {[&model = d.model] { return kinetic_energy_per_atom(model); }});
      }},
     {"stress/atom", stress},
     {"property/atom",
-     [](const Definition& d) {
+     [](const ComputeDefinition& d) {
        for (Args words = d.args; !words.empty();) words.choice("property", atom_keyword_names());
        return per_atom(d, read_inputs(d));
      }},
     {"reduce", reduction},
-    {"com", [](const Definition& d) { return d.make<CentreOfMass>(d.group); }},
-    {"gyration", [](const Definition& d) { return d.make<Gyration>(d.group); }},
+    {"com", [](const ComputeDefinition& d) { return d.make<CentreOfMass>(d.group); }},
+    {"gyration", [](const ComputeDefinition& d) { return d.make<Gyration>(d.group); }},
     {"msd", displacement},
     {"rdf", radial_distribution},
 });
 
 void compute(Session& session, Args& args) {
   auto& computes = session.study().computes;
-  const Definition definition{session, args, args.name("the compute's ID"),
-                              session.model().groups.find(args.word("the group"))};
+  const ComputeDefinition definition{session, args, args.name("the compute's ID"),
+                                     session.model().groups.find(args.word("the group"))};
   if (computes.contains(definition.id))
     fail("compute {0} exists; use another ID, or 'uncompute {0}' first", definition.id);
-  Made made =
+  MadeCompute made =
       find_named(compute_styles, plain_style(args.word("the compute style")), "compute style")
           .make(definition);
   computes[definition.id] = std::move(made);

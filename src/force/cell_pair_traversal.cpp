@@ -68,8 +68,8 @@ struct CellPairKernel {
     }
     std::int64_t tested = counts.tested;
     std::int64_t in_range = counts.in_range;
-    team.team_reduce(Kokkos::Sum<std::int64_t>(tested));
-    team.team_reduce(Kokkos::Sum<std::int64_t>(in_range));
+    reduce_over_team(team, Kokkos::Sum<std::int64_t>(tested));
+    reduce_over_team(team, Kokkos::Sum<std::int64_t>(in_range));
     const std::int64_t totals[task_counters] = {
         0, done, shared.cursor.stolen, getting, ticks() - start, tested, in_range};
     for (int k = tasks_run; k < task_counters && leads; ++k)
@@ -77,14 +77,6 @@ struct CellPairKernel {
   }
 
  private:
-  template <class Visit>
-  KOKKOS_FORCEINLINE_FUNCTION static void for_my_slots(const Team& team, int count,
-                                                       const Visit& visit) {
-    for (int mine = 0, slot = team.team_rank(); mine < atoms_per_thread && slot < count;
-         ++mine, ++slot)
-      visit(mine, slot);
-  }
-
   KOKKOS_FORCEINLINE_FUNCTION Atom read(int place, int axis) const {
     const Projected projected = work.sorted(place, axis);
     const int i = projected.atom;
@@ -98,42 +90,74 @@ struct CellPairKernel {
     const int kind = id % CellTasks::per_cell;
     const int axis = CellTasks::axis(kind);
     const float slack = work.slack[kind];
+    // A small task leaves GPU threads free, so groups of them each take some of the rounds.
+    const int larger = greater(task.behind_count, task.ahead_count);
+    const int group_bits = !on_gpu || larger > 16 ? 0 : larger > 8 ? 1 : 2;
+    const int width = chunk_size >> group_bits;
+    const int group = (team.team_rank() << group_bits) / chunk_size;
+    const int my_first = team.team_rank() - group * width;
+    const auto for_my_atoms = [&](int count, const auto& visit) {
+      for (int mine = 0; mine < atoms_per_thread && my_first + mine < count; ++mine)
+        visit(mine, my_first + mine);
+    };
+    const auto flush_slot = [&](int slot, int atom) {
+      Sums total;
+      for (int copy = slot; copy < chunk_size && group == 0; copy += width) {
+        for (int k = 0; k < Sums::size; ++k) total.value[k] += shared.sums[k][copy];
+      }
+      if (group == 0) flush(atom, total);
+    };
+    // A whole cell with itself meets every pair within half the rounds.
+    const bool mirrored = kind == CellTasks::axes && larger <= chunk_size;
+    const bool ordered = kind == CellTasks::axes && !mirrored;
+
     for (int behind = 0; behind < task.behind_count; behind += chunk_size) {
       const int behind_count = lesser(task.behind_count - behind, int{chunk_size});
-      const int top = task.behind_end - 1 - behind;
+      const int lowest = task.behind_end - behind - behind_count;
       Atom atoms[atoms_per_thread];
       Sums sums[atoms_per_thread];
-      for_my_slots(team, behind_count,
-                   [&](int mine, int slot) { atoms[mine] = read(top - slot, axis); });
+      for_my_atoms(behind_count,
+                   [&](int mine, int slot) { atoms[mine] = read(lowest + slot, axis); });
 
       for (int ahead = 0; ahead < task.ahead_count; ahead += chunk_size) {
         const int ahead_count = lesser(task.ahead_count - ahead, int{chunk_size});
         const int bottom = task.ahead_begin + ahead;
-        if (ahead > 0 && !(work.sorted(bottom, axis).along - work.sorted(top, axis).along < slack))
+        if (ahead > 0 &&
+            !(work.sorted(bottom, axis).along - work.sorted(lowest + behind_count - 1, axis).along <
+              slack))
           break;
-        for_my_slots(team, ahead_count,
-                     [&](int, int slot) { put(read(bottom + slot, axis), slot, shared); });
+        for_my_atoms(ahead_count, [&](int, int slot) {
+          put(read(bottom + slot, axis), group * width + slot, shared);
+        });
         team.team_barrier();
         // In each round every thread has a different atom ahead, so their sums need no atomics.
-        const int rounds = greater(behind_count, ahead_count);
-        for (int round = 0; round < rounds; ++round) {
-          for_my_slots(team, behind_count, [&](int mine, int slot) {
-            const int other = slot + round - (slot + round < rounds ? 0 : rounds);
-            if (other >= ahead_count || (kind == CellTasks::axes && bottom + other <= top - slot))
-              return;
-            if (shared.place[other].along - atoms[mine].place.along < slack)
-              meet(atoms[mine], sums[mine], other, shared, counts);
+        const int ring = greater(behind_count, ahead_count);
+        const int rounds = mirrored ? ring / 2 + 1 : ring;
+        for (int first = mirrored ? 1 : 0; first < rounds; first += 1 << group_bits) {
+          const int round = first + group;
+          const int takers = round >= rounds                 ? 0
+                             : mirrored && 2 * round == ring ? round
+                                                             : behind_count;
+          for_my_atoms(takers, [&](int mine, int slot) {
+            const int other = slot + round - (slot + round < ring ? 0 : ring);
+            if (other >= ahead_count || (ordered && bottom + other <= lowest + slot)) return;
+            if (shared.place[group * width + other].along - atoms[mine].place.along < slack)
+              meet(atoms[mine], sums[mine], group * width + other, shared, counts);
           });
           team.team_barrier();
         }
-        for_my_slots(team, ahead_count, [&](int, int slot) {
-          flush(shared.place[slot].atom, [&](int k) { return shared.sums[k][slot]; });
-        });
+        for_my_atoms(ahead_count,
+                     [&](int, int slot) { flush_slot(slot, shared.place[slot].atom); });
+        team.team_barrier();
       }
-      team.team_barrier();
-      for_my_slots(team, behind_count, [&](int mine, int) {
-        flush(atoms[mine].place.atom, [&](int k) { return sums[mine].value[k]; });
+      for_my_atoms(behind_count, [&](int mine, int slot) {
+        for (int k = 0; k < Sums::size; ++k)
+          shared.sums[k][group * width + slot] = sums[mine].value[k];
       });
+      team.team_barrier();
+      for_my_atoms(behind_count,
+                   [&](int mine, int slot) { flush_slot(slot, atoms[mine].place.atom); });
+      team.team_barrier();
     }
   }
 
@@ -169,19 +193,17 @@ struct CellPairKernel {
   }
 
   // A ghost's owner meets the same pair itself.
-  template <class Value>
-  KOKKOS_FORCEINLINE_FUNCTION void flush(int i, const Value& value) const {
-    if (i >= owned || (!Variant::tallied && value(0) == 0 && value(1) == 0 && value(2) == 0))
+  KOKKOS_FORCEINLINE_FUNCTION void flush(int i, const Sums& sums) const {
+    if (i >= owned || (!Variant::tallied && norm2(sums.force()) == 0)) return;
+    if (schedule.kind == Schedule::counter) {
+      for (int k = 0; k < Sums::size; ++k) Kokkos::atomic_add(&results(i, k), sums.value[k]);
       return;
-    volatile double* in_place[Sums::size];
-    double old[Sums::size];
-    for (int k = 0; k < Sums::size; ++k) {
-      in_place[k] = &results(i, k);
-      if (schedule.kind == Schedule::counter) Kokkos::atomic_add(&results(i, k), value(k));
-      old[k] = schedule.kind == Schedule::counter ? 0 : *in_place[k];
     }
-    for (int k = 0; k < Sums::size && schedule.kind != Schedule::counter; ++k)
-      *in_place[k] = old[k] + value(k);
+    // Volatile, since another team may have written since this one's cache last saw it.
+    const auto in_place = [&](int k) { return static_cast<volatile double*>(&results(i, k)); };
+    Sums total = sums;
+    for (int k = 0; k < Sums::size; ++k) total.value[k] += *in_place(k);
+    for (int k = 0; k < Sums::size; ++k) *in_place(k) = total.value[k];
   }
 };
 
@@ -221,9 +243,11 @@ class CellPairTraversal : public Traversal {
                     square(cutoff)};
       scheduler_.run(work_, [&](const TaskSchedule& schedule) {
         kernel.schedule = schedule;
-        Kokkos::parallel_for("tessera::force::cell_pair", teams<chunk_size, (tallied ? 12 : 32)> (schedule.teams, chunk_size,
-                                             sizeof(typename Kernel::Shared) + scratch_alignment),
-                             kernel);
+        Kokkos::parallel_for(
+            "tessera::force::cell_pair",
+            teams<chunk_size, (tallied ? 12 : 24)>(
+                schedule.teams, chunk_size, sizeof(typename Kernel::Shared) + scratch_alignment),
+            kernel);
       });
       return sums_.keep<tallied>(near.atoms.owned, pass);
     });

@@ -120,7 +120,7 @@ void Engine::prepare() {
   }
   agree_on_widths(model_);
   // Only contacts exert torques, so none may be left from an earlier pair style.
-  if (atoms.fields.torque) Kokkos::deep_copy(atoms.fields.torque.view, 0.0);
+  if (atoms.fields.torque) atoms.fields.torque.clear();
   rebuild(true);
   s.tail = tail_correction(model_);
   s.tallied = TallyLevel::none;

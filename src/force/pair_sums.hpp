@@ -18,8 +18,8 @@ template <class Real>
 struct PairTable {
   Array<Coefficients<Real>> by_types;
   Array<Bundle<Real, 2>> strengths;  // their first two again, in fewer cache lines
-  Coefficients<Real> uniform{};  // those of any one pair
-  Real lj_weight[4] = {};        // by the number of bonds between the atoms
+  Coefficients<Real> uniform{};      // those of any one pair
+  Real lj_weight[4] = {};            // by the number of bonds between the atoms
   Real coulomb_weight[4] = {};
 };
 

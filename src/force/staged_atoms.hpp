@@ -5,7 +5,8 @@
 
 namespace tessera {
 
-// A tile's candidates in a team's scratch, each a position and perhaps a charge, split into a head and a tail.
+// A tile's candidates in a team's scratch, each a position and perhaps a charge, split into a head
+// and a tail.
 template <class Real, bool Charged, bool Typed>
 class StagedAtoms {
   // Measured on an H100: x and y together suit double, but in float three plain loads are faster.
@@ -15,7 +16,8 @@ class StagedAtoms {
   using Tail = Bundle<Real, greater(tail_size, 1)>;
 
  public:
-  static constexpr int slot_bytes = (head_size + tail_size) * sizeof(Real) + (Typed ? sizeof(std::uint16_t) : 0);
+  static constexpr int slot_bytes =
+      (head_size + tail_size) * sizeof(Real) + (Typed ? sizeof(std::uint16_t) : 0);
   static std::size_t bytes(int slots) { return slots * slot_bytes + 3 * scratch_alignment; }
 
   KOKKOS_FORCEINLINE_FUNCTION StagedAtoms(const Team& team, int slots)
@@ -27,7 +29,8 @@ class StagedAtoms {
     const Real values[] = {x[0], x[1], x[2], charge};
     Head head;
     Tail tail;
-    for (int k = 0; k < head_size + tail_size; ++k) (k < head_size ? head.e[k] : tail.e[k - head_size]) = values[k];
+    for (int k = 0; k < head_size + tail_size; ++k)
+      (k < head_size ? head.e[k] : tail.e[k - head_size]) = values[k];
     heads_[slot] = head;
     if constexpr (tail_size > 0) tails_[slot] = tail;
     if constexpr (Typed) types_[slot] = type;

@@ -83,7 +83,7 @@ struct TileKernel {
       for (int k = 0; k < tally_parts; ++k) {
         double total = 0;
         for_my_atoms([&](int mine, int) { total += sums[mine].part(k); });
-        team.team_reduce(Kokkos::Sum<double>(total));
+        reduce_over_team(team, Kokkos::Sum<double>(total));
         if (team.team_rank() == 0) tile_totals(team.league_rank()).value[k] = total;
       }
     }
@@ -156,14 +156,17 @@ struct TileKernel {
     TESSERA_KEEP_ROLLED
     for (; left > 0; left -= step, at += stride) {
       const PackedBlock fetched = next;
-      if (on_gpu) next = PackedBlock::at(left > step ? at + stride : at);  // early, to hide its latency
+      if (on_gpu)
+        next = PackedBlock::at(left > step ? at + stride : at);  // early, to hide its latency
       if (on_gpu && left > blocks_ahead * step) prefetch(at + blocks_ahead * stride);
       const auto* const entries = reinterpret_cast<const Entry*>(at);
       const LaneSums before = sums;
       Lanes closest(1e30F);
       TESSERA_UNROLL
       for (int e = 0; e < entries_per_round; e += pack_width<Real>)
-        add_pairs(centre, [&](int lane) { return on_gpu ? fetched[e] : entries[e + lane]; }, staged, sums, closest);
+        add_pairs(
+            centre, [&](int lane) { return on_gpu ? fetched[e] : entries[e + lane]; }, staged, sums,
+            closest);
       if (mixed && any_lane(closest < doubt)) {
         sums = before;
         add_exactly(tile, slice, i, entries, total);
@@ -184,22 +187,25 @@ struct TileKernel {
     if constexpr (typed) {
       const auto row = [&](int lane) { return centre.type_row + staged.type(slot(lane)); };
       if constexpr (special) {
-        const auto first_four = gather_quads<Real>([&](int lane) { return &table.by_types(row(lane)); });
-        c = {first_four.vec[0], first_four.vec[1], first_four.vec[2], first_four.fourth, c.energy_shift};
+        const auto first_four =
+            gather_quads<Real>([&](int lane) { return &table.by_types(row(lane)); });
+        c = {first_four.vec[0], first_four.vec[1], first_four.vec[2], first_four.fourth,
+             c.energy_shift};
       } else {
-        const auto strengths = gather_quads<Real, 2>([&](int lane) { return &table.strengths(row(lane)); });
+        const auto strengths =
+            gather_quads<Real, 2>([&](int lane) { return &table.strengths(row(lane)); });
         c.repulsion = strengths.vec[0];
         c.attraction = strengths.vec[1];
       }
-      c.energy_shift = make_pack<Real>([&](int lane) { return table.by_types(row(lane)).energy_shift; });
+      c.energy_shift =
+          make_pack<Real>([&](int lane) { return table.by_types(row(lane)).energy_shift; });
     }
     Lanes charges = centre.charge * other.fourth;
     Lanes weight(1);
     if constexpr (special) {
-      weight =
-          make_pack<Real>([&](int lane) { return table.lj_weight[entry(lane) >> slot_bits]; });
-      charges *= make_pack<Real>(
-          [&](int lane) { return table.coulomb_weight[entry(lane) >> slot_bits]; });
+      weight = make_pack<Real>([&](int lane) { return table.lj_weight[entry(lane) >> slot_bits]; });
+      charges *=
+          make_pack<Real>([&](int lane) { return table.coulomb_weight[entry(lane) >> slot_bits]; });
     }
     const Vec<Lanes> separation = centre.position - other.vec;
     const Lanes r2 = norm2(separation);

@@ -55,7 +55,8 @@ class TileTraversal : public Traversal {
       // Fewer teams at a time, with registers enough not to spill, are faster.
       Kokkos::parallel_for(
           tallied ? "tessera::force::tile_tallied" : "tessera::force::tile",
-          teams<most_tile_atoms, (tallied ? 2 : 3)>(lists_.count(), shape_.atoms * threads_per_atom, kernel.scratch_bytes()),
+          teams<most_tile_atoms, (tallied ? 2 : 3)>(lists_.count(), shape_.atoms * threads_per_atom,
+                                                    kernel.scratch_bytes()),
           kernel);
     });
     return pass.tally == TallyLevel::none ? TallyTotals{} : add_up(tile_totals_, lists_.count());
@@ -75,12 +76,11 @@ class TileTraversal : public Traversal {
            atoms_per_processor < (on_gpu ? 3 : 8) * shape_.atoms)
       shape_.atoms /= 2;
     threads_per_atom_ = on_gpu ? most_tile_atoms / shape_.atoms : 1;
-    shape_.atoms = knob("TILE", shape_.atoms);
-    threads_per_atom_ = knob("LANES", threads_per_atom_);
     with_kernel(model, {}, [&](auto kernel) {
       using Kernel = decltype(kernel);
       shape_.slot_limit =
-          on_gpu ? lesser(knob("SCRATCH", gpu_scratch_bytes) / Kernel::Staged::slot_bytes - 1, most_slots_in_a_slice) : most_slots_in_a_slice;
+          on_gpu ? lesser(gpu_scratch_bytes / Kernel::Staged::slot_bytes - 1, most_slots_in_a_slice)
+                 : most_slots_in_a_slice;
       shape_.entries_per_round = Kernel::entries_per_round;
     });
   }

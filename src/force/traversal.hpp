@@ -85,7 +85,7 @@ class SharedSums {
     Column& column = columns_[Tallied ? 1 : 0];
     if (column.view.extent_int(0) < atoms.capacity())
       column.allocate("pair_sums", atoms.capacity(), PairSums<double, Tallied>::size);
-    Kokkos::deep_copy(Exec(), column.view, 0.0);
+    column.clear();
     return column;
   }
 

@@ -46,8 +46,10 @@ Grid Grid::choose(const Bounds& owned, double radius, double density, int dimens
   const Vec3 extent = owned.hi - owned.lo;
   const double budget = lesser(4.0 * atoms + 4096, 1e9);
   // Narrow rows fit the search sphere better, but each row costs about as much as ten candidates.
+  // On a busy GPU wide rows win for longer, as threads' lists then keep in step.
   const double neighbors = density / density_for(1, radius, dimension);
-  const int rows_per_radius = knob("ROWS", neighbors > (on_gpu ? 200 : 30) ? 2 : 1);
+  const bool busy_gpu = on_gpu && atoms > 800 * processors();
+  const int rows_per_radius = neighbors > 400 ? 3 : neighbors > (busy_gpu ? 200 : 30) ? 2 : 1;
 
   Vec3 cells = fit_axes(grid, 1, owned, radius, rows_per_radius, dimension, budget);
   constexpr double atoms_per_cell = 1.5;
@@ -103,11 +105,11 @@ void Cells::build(const DeviceAtoms& atoms, const Grid& grid, bool renumber) {
         cell_of(i) = cell;
         const std::int64_t one = i < owned ? (std::int64_t{1} << 32) + 1 : 1;
         if (cell != too_far)
-          arrival(i) =
-              static_cast<int>(fetch_add(order.starts(cell), one) & 0xffffffff);
+          arrival(i) = static_cast<int>(fetch_add(order.starts(cell), one) & 0xffffffff);
       });
   start_scan(
-      "tessera::neighbor::cell_starts", grid.count() + 1, KOKKOS_LAMBDA(int cell) { return order.starts(cell); },
+      "tessera::neighbor::cell_starts", grid.count() + 1,
+      KOKKOS_LAMBDA(int cell) { return order.starts(cell); },
       KOKKOS_LAMBDA(int cell, std::int64_t before, std::int64_t) { order.starts(cell) = before; });
   Kokkos::parallel_for(
       "tessera::neighbor::fill_cells", range(total), KOKKOS_LAMBDA(int i) {

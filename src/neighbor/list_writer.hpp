@@ -13,10 +13,14 @@ class BlockWriter {
   static constexpr int spare_blocks = 0;
 
   KOKKOS_INLINE_FUNCTION BlockWriter(EntryBlock* first, int stride, int used, int room)
-      : next_(first + used * stride), stride_(stride), room_(room * EntryBlock::size), count_(used * EntryBlock::size) {}
+      : next_(first + used * stride),
+        stride_(stride),
+        room_(room * EntryBlock::size),
+        count_(used * EntryBlock::size) {}
 
   KOKKOS_FORCEINLINE_FUNCTION void add(unsigned entry) {
-    for (int k = 0; k < 4; ++k) block_.word[k] = block_.word[k] >> 16 | (k < 3 ? block_.word[k + 1] : entry) << 16;
+    for (int k = 0; k < 4; ++k)
+      block_.word[k] = block_.word[k] >> 16 | (k < 3 ? block_.word[k + 1] : entry) << 16;
     if (++count_ % EntryBlock::size != 0 || count_ > room_) return;
     *reinterpret_cast<PackedBlock*>(next_) = block_;
     next_ += stride_;

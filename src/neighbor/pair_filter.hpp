@@ -41,7 +41,8 @@ struct PairFilter {
 
   // `unlisted`, or the number of bonds between owned atom i and another: 0 for an ordinary pair.
   template <class Index>
-  KOKKOS_FORCEINLINE_FUNCTION int bonds_between(int i, Id partner, const Index& partner_index) const {
+  KOKKOS_FORCEINLINE_FUNCTION int bonds_between(int i, Id partner,
+                                                const Index& partner_index) const {
     Id found = 0;
     TESSERA_KEEP_ROLLED
     for (int k = 0; k < atoms.special.width; ++k)

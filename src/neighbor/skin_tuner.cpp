@@ -11,8 +11,8 @@ struct RebuildCost {
   double per_atom;
   double per_rank;
 };
-constexpr RebuildCost on_a_cpu{2.5, 350, 2e4};
-constexpr RebuildCost on_a_gpu{3, 230, 8e7};
+constexpr RebuildCost on_a_cpu{3, 400, 2e4};
+constexpr RebuildCost on_a_gpu{3, 230, 4e7};
 
 }  // namespace
 

@@ -49,7 +49,7 @@ void TaskScheduler::plan(const CellTasks& work) {
   planned_cells_ = work.grid.cells;
   TaskSchedule& s = schedule_;
   const int tasks = work.count();
-  s.teams = lesser(processors() * (on_gpu ? 32 : 1), divide_up(tasks, 4));
+  s.teams = lesser(processors() * (on_gpu ? 24 : 1), divide_up(tasks, 4));
   if (s.kind == Schedule::steal) {
     s.locks = Array<int>("tessera::neighbor::cell_locks", work.grid.count());
     for (Array<int>* array : {&s.order, &s.taken_by, &s.taken_as})

@@ -73,8 +73,7 @@ struct TaskSchedule {
   KOKKOS_INLINE_FUNCTION int draw(const CellTasks& work, Cursor& cursor) const {
     constexpr int batch = CellTasks::per_cell / 2;  // or the counter itself would set the pace
     if (cursor.next == cursor.end) {
-      cursor.next =
-          static_cast<int>(fetch_add(counters(tasks_drawn), batch));
+      cursor.next = static_cast<int>(fetch_add(counters(tasks_drawn), batch));
       cursor.end = cursor.next + batch;
     }
     return cursor.next < work.count() ? cursor.next++ : none;

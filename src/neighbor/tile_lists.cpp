@@ -42,10 +42,8 @@ int cut_pencils(const CellOrder& cells, const Pencils& pencils, int tile_atoms,
 
 template <class Search>
 void launch(const Search& search, int tiles, int tile_atoms) {
-    Kokkos::parallel_for(
-      "tessera::neighbor::search_tiles",
-      teams<most_tile_atoms, 4>(tiles, tile_atoms, Search::scratch_bytes),
-      search);
+  Kokkos::parallel_for("tessera::neighbor::search_tiles",
+                       teams<most_tile_atoms, 4>(tiles, tile_atoms, Search::scratch_bytes), search);
 }
 
 }  // namespace
@@ -61,8 +59,10 @@ void TileLists::build(const CellOrder& cells, const PairFilter& filter, int owne
   pairs_ = 0;
 
   if (view_.blocks.extent(0) == 0) {  // without room, the first search would only count
-    const double neighbors = filter.is_selective() ? 0 : density / density_for(1, filter.radius, filter.box.dimension);
-    blocks_guess_ = static_cast<int>(1.12 * neighbors / EntryBlock::size) + 1 + ListWriter::spare_blocks;
+    const double neighbors =
+        filter.is_selective() ? 0 : density / density_for(1, filter.radius, filter.box.dimension);
+    blocks_guess_ =
+        static_cast<int>(1.12 * neighbors / EntryBlock::size) + 1 + ListWriter::spare_blocks;
     make_room(view_.blocks, "tessera::neighbor::tile_blocks", std::int64_t{owned} * blocks_guess_);
   }
 
@@ -91,8 +91,10 @@ void TileLists::build(const CellOrder& cells, const PairFilter& filter, int owne
     const int last_guess = blocks_guess_;
     if (found[tiles_past_guess] * 2 > count_) {
       const auto generous = 2 * pairs_ / owned / EntryBlock::size + 2 + ListWriter::spare_blocks;
-      blocks_guess_ = static_cast<int>(greater<std::int64_t>(last_guess + 1, lesser(found[largest_blocks], generous)));
-    } else if (found[tiles_past_guess] * 16 > count_ || (found[tiles_past_guess] > 0 && count_ < 8 * processors())) {
+      blocks_guess_ = static_cast<int>(
+          greater<std::int64_t>(last_guess + 1, lesser(found[largest_blocks], generous)));
+    } else if (found[tiles_past_guess] * 16 > count_ ||
+               (found[tiles_past_guess] > 0 && count_ < 8 * processors())) {
       ++blocks_guess_;
     } else if (found[tiles_at_guess] * 32 < count_ && count_ >= 8 * processors()) {
       --blocks_guess_;

@@ -33,12 +33,13 @@ struct Pencils {
 };
 
 // The owned atoms of `rows` in the cells before layer x, and in its first `rows_into` cells.
-KOKKOS_INLINE_FUNCTION int owned_before(const CellOrder& cells, const Pencils::Rows& rows, int x, int rows_into = 0) {
+KOKKOS_INLINE_FUNCTION int owned_before(const CellOrder& cells, const Pencils::Rows& rows, int x,
+                                        int rows_into = 0) {
   int count = 0;
   TESSERA_KEEP_ROLLED
   for (int c = 0; c < rows.count[2]; ++c) {
     TESSERA_UNROLL  // so that the loads are in flight together
-    for (int b = 0; b < Pencils::most_rows; ++b) {
+        for (int b = 0; b < Pencils::most_rows; ++b) {
       const int row = cells.grid.index(0, rows.first[1] + b, rows.first[2] + c);
       const int layer = c * rows.count[1] + b < rows_into ? x + 1 : x;
       count += b < rows.count[1] ? cells.owned_start(row + layer) - cells.owned_start(row) : 0;
@@ -111,7 +112,7 @@ struct TileOutline {
       candidates[k] = j;
       highest = greater(highest, j);
     });
-    team.team_reduce(Kokkos::Max<int>(highest));
+    reduce_over_team(team, Kokkos::Max<int>(highest));
     team.team_barrier();
     return highest;
   }
@@ -127,7 +128,7 @@ struct TileOutline {
       const int step = divide_up(high - layer, team_threads(team) + 1);
       const int mine = layer + (team.team_rank() + 1) * step;
       int passed = mine < high && owned_before(cells, own, mine) <= rank - end ? 1 : 0;
-      team.team_reduce(Kokkos::Sum<int>(passed));
+      reduce_over_team(team, Kokkos::Sum<int>(passed));
       layer += passed * step;
       high = lesser(high, layer + step);
     }
@@ -135,7 +136,8 @@ struct TileOutline {
     Kokkos::parallel_for(Kokkos::TeamThreadRange(team, own.total()), [&](int row) {
       const int cell = own.cell(cells.grid, row, layer);
       const int room = cells.owned_start(cell + 1) - cells.owned_start(cell);
-      cut[end][row] = cells.owned_start(cell) + clamp(rank - owned_before(cells, own, layer, row), 0, room);
+      cut[end][row] =
+          cells.owned_start(cell) + clamp(rank - owned_before(cells, own, layer, row), 0, room);
     });
   }
 

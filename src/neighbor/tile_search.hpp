@@ -38,7 +38,8 @@ struct TileSearch {
     int base;
     int end;
   };
-  static constexpr int most_windows = most_slots_in_a_slice / hit_bits + TileOutline::most_near_rows;
+  static constexpr int most_windows =
+      most_slots_in_a_slice / hit_bits + TileOutline::most_near_rows;
 
   struct Memory {
     alignas(16) float axis[3][most_slots_in_a_slice + padding];
@@ -86,10 +87,10 @@ struct TileSearch {
           pairs += search(tile, slice, a, staged, needed);
         team.team_barrier();
       }
-      team.team_reduce(Kokkos::Max<int>(needed));
+      reduce_over_team(team, Kokkos::Max<int>(needed));
     } while (needed > tile.blocks_per_atom);
 
-    team.team_reduce(Kokkos::Sum<int>(pairs));
+    reduce_over_team(team, Kokkos::Sum<int>(pairs));
     Kokkos::single(Kokkos::PerTeam(team), [&] {
       lists.tiles(team.league_rank()) = tile;
       raise_to(counters(largest_blocks), needed);
@@ -108,8 +109,7 @@ struct TileSearch {
     std::int64_t offset = 0;
     Kokkos::single(
         Kokkos::PerTeam(team),
-        [&](std::int64_t& claimed) { claimed = fetch_add(counters(pool), size); },
-        offset);
+        [&](std::int64_t& claimed) { claimed = fetch_add(counters(pool), size); }, offset);
     return offset + size <= static_cast<std::int64_t>(capacity) ? offset : -1;
   }
 
@@ -122,11 +122,11 @@ struct TileSearch {
       low = lesser<double>(low, filter.atoms.x(lists.atom(tile, a), 0));
       high = greater<double>(high, filter.atoms.x(lists.atom(tile, a), 0));
     });
-    team.team_reduce(Kokkos::Min<double>(low));
-    team.team_reduce(Kokkos::Max<double>(high));
+    reduce_over_team(team, Kokkos::Min<double>(low));
+    reduce_over_team(team, Kokkos::Max<double>(high));
     staged.origin = filter.atoms.x.vec(lists.atom(tile, 0));
     staged.origin[0] = low - filter.radius;
-    staged.bins = lesser(index_size / staged.memory->outline.near.total() - 1, 49);
+    staged.bins = lesser(index_size / staged.memory->outline.near.total() - 1, on_gpu ? 49 : 31);
     staged.bins_per_length = static_cast<float>(staged.bins / (high - low + 2 * filter.radius));
   }
 
@@ -141,19 +141,19 @@ struct TileSearch {
     });
     team.team_barrier();
     const TileOutline& outline = staged.memory->outline;
-    Kokkos::parallel_for(Kokkos::TeamThreadRange(team, outline.near.total()), [&](int row) {
-      Entry* const first_slot = staged.memory->first_slot + row * (staged.bins + 1);
-      const int begin = tile.slots_below(slice, outline.near_before[row]);
-      Entry least = tile.slots_below(slice, outline.near_before[row + 1]);
-      TESSERA_KEEP_ROLLED
-      for (int bin = 0; bin <= staged.bins; ++bin) first_slot[bin] = least;
-      const float far = 1e6F / staged.bins_per_length;
-      for (int slot = least - 1; slot >= begin; --slot) {
-        const float x = lesser(staged.memory->axis[0][slot], far);
-        first_slot[staged.bin_of(greater(x, 0.0F))] = slot;
+    const int edges = staged.bins + 1;
+    Kokkos::parallel_for(Kokkos::TeamThreadRange(team, outline.near.total() * edges), [&](int k) {
+      const int row = k / edges;
+      const int bin = k % edges;
+      const int end = tile.slots_below(slice, outline.near_before[row + 1]);
+      int slot = bin == staged.bins ? end : tile.slots_below(slice, outline.near_before[row]);
+      // A binary search for the first slot that bin_of() puts in this bin or a later one.
+      for (int count = bin == 0 ? 0 : end - slot; count > 0; count /= 2) {
+        const bool earlier = staged.memory->axis[0][slot + count / 2] * staged.bins_per_length <
+                             static_cast<float>(bin);
+        slot += earlier ? count - count / 2 : 0;
       }
-      for (int bin = staged.bins - 1; bin >= 0; --bin)
-        first_slot[bin] = least = lesser(least, first_slot[bin]);
+      staged.memory->first_slot[k] = slot;
     });
     team.team_barrier();
   }
@@ -198,12 +198,14 @@ struct TileSearch {
       int slot = base;
       TESSERA_KEEP_ROLLED
       do {
-        hits |= sieve(axis[0] + slot, axis[1] + slot, axis[2] + slot, p, radius * radius, closest) << (slot - base);
+        hits |= sieve(axis[0] + slot, axis[1] + slot, axis[2] + slot, p, radius * radius, closest)
+                << (slot - base);
         slot += sieve_width;
       } while (slot - base < hit_bits && slot < end);
       unsigned others = low_bits(lesser(end - base, int{hit_bits}));
       if (sieve_alignment > 1) others &= ~low_bits(greater(begin - base, 0));
-      others &= ~(static_cast<unsigned>(static_cast<unsigned>(my_slot - base) < hit_bits) << ((my_slot - base) & 31));
+      others &= ~(static_cast<unsigned>(static_cast<unsigned>(my_slot - base) < hit_bits)
+                  << ((my_slot - base) & 31));
 
       const bool too_close_to_call = any_lane(closest < Pack<float>(2 * radius * blur));
       if (!Selective && !too_close_to_call) return writer.add_each(base, hits & others);
@@ -211,7 +213,8 @@ struct TileSearch {
       for (hits = too_close_to_call ? others : hits & others; hits != 0; hits &= hits - 1) {
         const int j = lists.candidate(tile, slice, base + lowest_bit(hits));
         const double r2 = norm2(filter.atoms.x.vec(i) - filter.atoms.x.vec(j));
-        if (Selective ? filter.admits(i, j, r2) : r2 <= square(filter.radius)) writer.add(base + lowest_bit(hits));
+        if (Selective ? filter.admits(i, j, r2) : r2 <= square(filter.radius))
+          writer.add(base + lowest_bit(hits));
       }
     };
 
@@ -244,7 +247,8 @@ struct TileSearch {
         }
       }
     }
-    for (int k = 0; k < window_count; ++k) sieve_window(windows[k].base, windows[k].base, windows[k].end);
+    for (int k = 0; k < window_count; ++k)
+      sieve_window(windows[k].base, windows[k].base, windows[k].end);
     const int found = writer.count() - earlier;
     writer.pad(tile.slots(slice), shape.entries_per_round);
     needed = greater(needed, writer.blocks() + ListWriter::spare_blocks);
@@ -265,7 +269,8 @@ struct TileSearch {
     const int i = lists.atom(tile, a);
     ListWriter writer = writer_for(tile, slice, a);
     for (int k = writer.blocks(); count > 0; ++k, count -= EntryBlock::size) {
-      const auto block = PackedBlock::at(lists.first_block(tile, a) + k * TileView::block_stride(tile));
+      const auto block =
+          PackedBlock::at(lists.first_block(tile, a) + k * TileView::block_stride(tile));
       Id partners[EntryBlock::size];  // read together, to overlap the waits
       TESSERA_UNROLL
       for (int e = 0; e < EntryBlock::size; ++e)
@@ -273,7 +278,8 @@ struct TileSearch {
       TESSERA_UNROLL
       for (int e = 0; e < EntryBlock::size; ++e) {
         const auto index = [&] { return lists.candidate(tile, slice, block[e]); };
-        const int apart = e < count ? filter.bonds_between(i, partners[e], index) : PairFilter::unlisted;
+        const int apart =
+            e < count ? filter.bonds_between(i, partners[e], index) : PairFilter::unlisted;
         if (apart != PairFilter::unlisted) writer.add(block[e] | apart << slot_bits);
       }
     }

@@ -26,6 +26,12 @@ struct DeviceColumn {
     for (int d = 0; d < 3; ++d) view(i, d) = value[d];
   }
 
+  // A flat loop: Kokkos's own fill is slow to compile for each shape of View.
+  void clear() const {
+    const Kokkos::View<T*, Kokkos::MemoryUnmanaged> flat(view.data(), view.span());
+    Kokkos::deep_copy(Exec(), flat, T{});
+  }
+
   // Zero-filled.
   void allocate(std::string_view name, std::size_t capacity, int new_width) {
     const std::string label = "tessera::atoms::" + std::string(name);
@@ -33,10 +39,11 @@ struct DeviceColumn {
     width = new_width;
     if (width == 0) return;
     if constexpr (FixedWidth == 0) {
-      view = View(label, capacity, width);
+      view = uninitialized<View>(label, capacity, width);
     } else {
-      view = View(label, capacity);
+      view = uninitialized<View>(label, capacity);
     }
+    clear();
   }
 };
 

@@ -12,7 +12,8 @@ TEST(Box, MinimumImageIsTheOneImageWithinHalfOfEachLength) {
     for_each_image(box, 6, [&](const Vec3& shift) {
       bool inside = true;
       for (int d = 0; d < 3; ++d)
-        inside = inside && (!box.periodic(d) || std::fabs((separation + shift)[d]) <= box.lengths()[d] / 2);
+        inside = inside &&
+                 (!box.periodic(d) || std::fabs((separation + shift)[d]) <= box.lengths()[d] / 2);
       if (inside) wanted.push_back(separation + shift);
     });
     ASSERT_EQ(wanted.size(), 1U) << trial;

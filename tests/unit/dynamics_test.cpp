@@ -5,7 +5,9 @@ namespace {
 
 TEST(Dynamics, EnergyErrorShrinksAsTheSquareOfTheTimeStep) {
   const auto error = [](double dt) {
-    Deck deck(melt(4, "pair_style lj/cut 1.122462048309373\n pair_coeff 1 1 1 1\n pair_modify shift yes\n run 0"));
+    Deck deck(melt(4,
+                   "pair_style lj/cut 1.122462048309373\n pair_coeff 1 1 1 1\n pair_modify shift "
+                   "yes\n run 0"));
     const double before = deck["etotal"];
     deck.run(fmt::format("timestep {}\n run {}", dt, std::lround(0.2 / dt)));
     return std::fabs(deck["etotal"] - before);
@@ -35,7 +37,8 @@ TEST(Dynamics, ATunedSkinMissesNoPair) {
 
 TEST(Dynamics, DeterministicTraversalsRepeatToTheBit) {
   for (const Algorithm algorithm : {Algorithm::tile, Algorithm::atom, Algorithm::team}) {
-    EXPECT_EQ(Deck(melt(5, "run 60"), {algorithm})["press"], Deck(melt(5, "run 60"), {algorithm})["press"]);
+    EXPECT_EQ(Deck(melt(5, "run 60"), {algorithm})["press"],
+              Deck(melt(5, "run 60"), {algorithm})["press"]);
   }
 }
 
@@ -49,14 +52,17 @@ TEST(Dynamics, TemperatureCountsEveryAtom) {
       mass 1 2
       variable speed atom id
       velocity all set v_speed 0 0
-      run 0)", count));
+      run 0)",
+                          count));
     const double sum_of_squares = count * (count + 1.0) * (2 * count + 1) / 6;
     EXPECT_NEAR(deck["temp"] * (3 * count - 3), 2 * sum_of_squares, 1e-13 * sum_of_squares);
   }
 }
 
 TEST(Dynamics, RanksShareAnOffCentreDropEvenly) {
-  Deck deck(melt(8, "region ball sphere 2 2 2 2.5 side out\n delete_atoms region ball\n displace_atoms all random 0.1 0.1 0.1 3\n run 0"));
+  Deck deck(melt(8,
+                 "region ball sphere 2 2 2 2.5 side out\n delete_atoms region ball\n "
+                 "displace_atoms all random 0.1 0.1 0.1 3\n run 0"));
   const double share = static_cast<double>(deck.model().atom_count) / deck.comm.size();
   EXPECT_NEAR(deck.model().atoms.count(), share, 0.1 * share);
 }

@@ -15,7 +15,8 @@ constexpr double halo_width = 2.6;          // more than some boxes
 template <class T>
 T signature(Id id, Field field, int k) {
   const int code = 1 + static_cast<int>(id - first_id) * 1000 + static_cast<int>(field) * 10 + k;
-  return std::is_same_v<T, double> ? static_cast<T>(code + 1.0 / 3) : static_cast<T>(sizeof(T) == 8 ? first_id + code : code);
+  return std::is_same_v<T, double> ? static_cast<T>(code + 1.0 / 3)
+                                   : static_cast<T>(sizeof(T) == 8 ? first_id + code : code);
 }
 
 constexpr FieldSet meaningful = field_set(Field::x, Field::id);
@@ -25,7 +26,8 @@ void expect_signatures(const HostAtoms& atoms, int i) {
   for_each_field<Set & ~meaningful>(
       [&](Field field, const auto& column) {
         using T = typename std::decay_t<decltype(column)>::Element;
-        for (int k = 0; k < column.width; ++k) EXPECT_EQ(column(i, k), signature<T>(atoms.id(i), field, k)) << info(field).name;
+        for (int k = 0; k < column.width; ++k)
+          EXPECT_EQ(column(i, k), signature<T>(atoms.id(i), field, k)) << info(field).name;
       },
       atoms);
 }
@@ -48,19 +50,22 @@ struct Scene {
     HostAtoms host = system.atoms.read_host();
     for (const Field field : {Field::bond_partner, Field::bond_type, Field::special})
       host.set_width(field, system.style.has(Field::molecule) ? 3 : 0);
-    for (const Field field : {Field::contact, Field::shear, Field::memo}) host.set_width(field, system.style.has(Field::radius) ? 6 : 0);
+    for (const Field field : {Field::contact, Field::shear, Field::memo})
+      host.set_width(field, system.style.has(Field::radius) ? 6 : 0);
 
     for (int n = 0; n < atom_count; ++n) {
       // Some crowd into a corner, which leaves ranks empty; some sit on the faces between ranks.
       Vec3 s = dice.vector(0.01, seed % 5 == 0 ? 0.1 : 0.99);
-      for (int d = 0; d < 3 && n % 4 == 0; ++d) s[d] = greater(std::floor(s[d] * grid.slabs[d]) / grid.slabs[d], 0.01);
+      for (int d = 0; d < 3 && n % 4 == 0; ++d)
+        s[d] = greater(std::floor(s[d] * grid.slabs[d]) / grid.slabs[d], 0.01);
       positions.push_back(box.lo + box.along_edges(s));
       if (dice.integer(0, comm.size() - 1) != comm.rank()) continue;
       const int i = host.add(first_id + n, 1, positions.back());
       for_each_field<state_fields & ~meaningful>(
           [&](Field field, auto& column) {
             using T = typename std::decay_t<decltype(column)>::Element;
-            for (int k = 0; k < column.width; ++k) column(i, k) = signature<T>(first_id + n, field, k);
+            for (int k = 0; k < column.width; ++k)
+              column(i, k) = signature<T>(first_id + n, field, k);
           },
           host);
     }
@@ -90,12 +95,17 @@ struct Scene {
         const Vec3 image = positions[n] + shift;
         const Vec3 s = box.fractional(image);
         bool needed = true;
-        for (int d = 0; d < 3; ++d) needed = needed && std::fabs(s[d] - 0.5) < 0.51 + halo_width / box.thickness()[d];
+        for (int d = 0; d < 3; ++d)
+          needed = needed && std::fabs(s[d] - 0.5) < 0.51 + halo_width / box.thickness()[d];
         int near = 0;
-        while (needed && near < atoms.owned && norm2(host.x.vec(near) - image) > square(halo_width)) ++near;
+        while (needed && near < atoms.owned && norm2(host.x.vec(near) - image) > square(halo_width))
+          ++near;
         if (!needed || near == atoms.owned) return;
         const auto [first, end] = present.equal_range(first_id + n);
-        EXPECT_EQ(std::count_if(first, end, [&](const auto& copy) { return norm2(copy.second - image) < 1e-24; }), 1);
+        EXPECT_EQ(
+            std::count_if(first, end,
+                          [&](const auto& copy) { return norm2(copy.second - image) < 1e-24; }),
+            1);
       });
     }
   }
@@ -144,7 +154,8 @@ TEST(Exchange, TheReverseSumCountsEveryGhostOnce) {
     std::vector<double> copies(atom_count);
     for (int j = 0; j < host.count; ++j) ++copies.at(host.id(j) - first_id);
     scene.comm.sum(copies);
-    for (int i = 0; i < scene.atoms.owned; ++i) EXPECT_EQ(host.f(i, 2), copies.at(host.id(i) - first_id)) << seed;
+    for (int i = 0; i < scene.atoms.owned; ++i)
+      EXPECT_EQ(host.f(i, 2), copies.at(host.id(i) - first_id)) << seed;
   }
 }
 
@@ -153,17 +164,20 @@ TEST(Exchange, BondsFindTheClosestImageOfTheirPartner) {
     Scene scene(seed);
     HostAtoms host = scene.with_ghosts();
     host.set_width(Field::bond_partner, 1);
-    for (int i = 0; i < host.count; ++i) host.bond_partner(i) = first_id + (host.id(i) - first_id + 1) % atom_count;
+    for (int i = 0; i < host.count; ++i)
+      host.bond_partner(i) = first_id + (host.id(i) - first_id + 1) % atom_count;
     scene.atoms.upload(host);
     scene.halo.build(scene.atoms, scene.box, scene.grid, 2 * halo_width);
     Topology topology;
     topology.locate_partners(scene.atoms);
-    const auto partners = Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace(), topology.partner_index().view);
+    const auto partners =
+        Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace(), topology.partner_index().view);
     host = scene.with_ghosts();
     for (int i = 0; i < scene.atoms.owned; ++i) {
       double least = HUGE_VAL;
       for_each_image(scene.box, 4, [&](const Vec3& shift) {
-        least = lesser(least, norm2(scene.positions.at(host.bond_partner(i) - first_id) + shift - host.x.vec(i)));
+        least = lesser(least, norm2(scene.positions.at(host.bond_partner(i) - first_id) + shift -
+                                    host.x.vec(i)));
       });
       if (least > square(2 * halo_width)) continue;
       EXPECT_NEAR(norm2(host.x.vec(partners(i, 0)) - host.x.vec(i)), least, 1e-11) << seed;

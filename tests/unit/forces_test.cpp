@@ -8,7 +8,8 @@ namespace {
 constexpr std::array pair_styles = {"lj/class2", "lj/cut", "lj/class2/coul/cut", "lj/cut/coul/cut"};
 
 std::vector<Method> every_method() {
-  return all_methods(all_of<Algorithm>(algorithm_names, 1), all_of<Schedule>(schedule_names), all_of<Precision>(precision_names));
+  return all_methods(all_of<Algorithm>(algorithm_names, 1), all_of<Schedule>(schedule_names),
+                     all_of<Precision>(precision_names));
 }
 
 void expect_all_pairs(Deck& deck, const std::vector<Method>& methods) {
@@ -23,11 +24,14 @@ void expect_all_pairs(Deck& deck, const std::vector<Method>& methods) {
     const PairResults tallied = traverse_pairs(model, deck.study().engine, TallyLevel::global);
     if (!model.comm.is_root()) continue;
     double error2 = 0;
-    for (const auto& [id, atom] : wanted.atoms) error2 += norm2(plain.atoms.at(id).force - atom.force);
+    for (const auto& [id, atom] : wanted.atoms)
+      error2 += norm2(plain.atoms.at(id).force - atom.force);
     EXPECT_GT(wanted.force_scale, 0);
-    EXPECT_LE(std::sqrt(error2 / static_cast<double>(wanted.atoms.size())), limit * wanted.force_scale);
+    EXPECT_LE(std::sqrt(error2 / static_cast<double>(wanted.atoms.size())),
+              limit * wanted.force_scale);
     EXPECT_NEAR(tallied.energy, wanted.energy, limit * wanted.energy_scale);
-    for (int k = 0; k < 6; ++k) EXPECT_NEAR(tallied.virial[k], wanted.virial[k], limit * wanted.virial_scale);
+    for (int k = 0; k < 6; ++k)
+      EXPECT_NEAR(tallied.virial[k], wanted.virial[k], limit * wanted.virial_scale);
   }
 }
 
@@ -38,7 +42,9 @@ std::string random_system(int seed) {
   const auto face = [&] { return "ppps"[dice.integer(0, 3)]; };
   const Int3 size{dice.integer(2, 9), dice.integer(2, 7), flat ? 1 : dice.integer(1, 6)};
   const std::string faces{'p', seed % 2 == 0 ? face() : 'p', flat || seed % 2 == 1 ? 'p' : face()};
-  const Int3 tilt = seed % 2 == 0 ? Int3{} : Int3{dice.integer(-2, 2), flat ? 0 : dice.integer(-1, 1), flat ? 0 : 1};
+  const Int3 tilt = seed % 2 == 0
+                        ? Int3{}
+                        : Int3{dice.integer(-2, 2), flat ? 0 : dice.integer(-1, 1), flat ? 0 : 1};
   const double density = dice.real(0.3, 0.9);
   const Vec3 cutoff = dice.vector(1.6, 3.5);
   return fmt::format(R"(
@@ -57,9 +63,11 @@ std::string random_system(int seed) {
     pair_coeff 1 1 1.0 1.0
     pair_coeff 2 2 0.7 1.1 {}
     neighbor {} bin)",
-      flat ? 2 : 3, faces[0], faces[1], faces[2], flat ? "sq2" : "bcc", density, seed % 2 == 0 ? "block" : "prism", size[0], size[1], size[2] - 0.25,
-      seed % 2 == 0 ? "" : fmt::format("{} {} {}", tilt[0], tilt[1], tilt[2]), flat ? 0 : 0.15, seed + 1,
-      pair_styles[seed / 2 % 4], cutoff[0], cutoff[1], cutoff[2] / 10);
+                     flat ? 2 : 3, faces[0], faces[1], faces[2], flat ? "sq2" : "bcc", density,
+                     seed % 2 == 0 ? "block" : "prism", size[0], size[1], size[2] - 0.25,
+                     seed % 2 == 0 ? "" : fmt::format("{} {} {}", tilt[0], tilt[1], tilt[2]),
+                     flat ? 0 : 0.15, seed + 1, pair_styles[seed / 2 % 4], cutoff[0], cutoff[1],
+                     cutoff[2] / 10);
 }
 
 TEST(Forces, EveryMethodMatchesAllPairsOnRandomSystems) {
@@ -71,8 +79,10 @@ TEST(Forces, EveryMethodMatchesAllPairsOnRandomSystems) {
 }
 
 TEST(Forces, CapacitiesGrowToThousandsOfNeighbours) {
-  Deck deck(melt(4, "displace_atoms all random 0.1 0.1 0.1 3\n pair_style lj/cut 9\n pair_coeff 1 1 1 1"));
-  expect_all_pairs(deck, {{Algorithm::tile}, {Algorithm::half}, {Algorithm::cell_pair, Schedule::steal}});
+  Deck deck(melt(
+      4, "displace_atoms all random 0.1 0.1 0.1 3\n pair_style lj/cut 9\n pair_coeff 1 1 1 1"));
+  expect_all_pairs(deck,
+                   {{Algorithm::tile}, {Algorithm::half}, {Algorithm::cell_pair, Schedule::steal}});
 }
 
 TEST(Forces, MixedPrecisionHoldsInABoxOfAThousandCutoffs) {
@@ -103,7 +113,8 @@ std::string dimer(std::string_view interactions) {
     set atom 1 charge 0.5
     set atom 2 charge -2
     {}
-    run 0)", interactions);
+    run 0)",
+                     interactions);
 }
 
 TEST(Forces, PotentialsHaveTheirTextbookForms) {
@@ -112,7 +123,8 @@ TEST(Forces, PotentialsHaveTheirTextbookForms) {
   const double twelve_six = 0.7 * 4 * (std::pow(s, 12) - std::pow(s, 6));
   const std::array wanted{class2, twelve_six, class2 - 1 / 1.25, twelve_six - 1 / 1.25};
   for (std::size_t k = 0; k < pair_styles.size(); ++k) {
-    Deck deck(dimer(fmt::format("pair_style {} 3\n pair_coeff 1 1 0.7 1.1\n thermo_modify norm no", pair_styles[k])));
+    Deck deck(dimer(fmt::format("pair_style {} 3\n pair_coeff 1 1 0.7 1.1\n thermo_modify norm no",
+                                pair_styles[k])));
     EXPECT_NEAR(deck["pe"], wanted[k], 1e-14) << pair_styles[k];
   }
 }
@@ -148,10 +160,13 @@ TEST(Forces, PairForcesAreTheEnergysGradient) {
 TEST(Forces, BondForcesAreTheEnergysGradient) {
   const Communicator comm;
   const BuiltInFolder folder(comm);
-  for (const auto& [style, coefficients] : {std::pair{"harmonic", "40 0.9"}, {"class2", "0.9 40 -30 20"}, {"fene", "30 1.5 1 1"}}) {
+  for (const auto& [style, coefficients] :
+       {std::pair{"harmonic", "40 0.9"}, {"class2", "0.9 40 -30 20"}, {"fene", "30 1.5 1 1"}}) {
     SCOPED_TRACE(style);
-    Deck deck(fmt::format("atom_style bond\n read_data '{}'\n displace_atoms all random 0.05 0.05 0.05 9 units box\n bond_style {}\n bond_coeff 1 {}",
-                          folder.path("polymer.data"), style, coefficients));
+    Deck deck(
+        fmt::format("atom_style bond\n read_data '{}'\n displace_atoms all random 0.05 0.05 0.05 9 "
+                    "units box\n bond_style {}\n bond_coeff 1 {}",
+                    folder.path("polymer.data"), style, coefficients));
     expect_gradient(deck);
   }
 }

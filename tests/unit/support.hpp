@@ -13,9 +13,13 @@ namespace tessera {
 class Dice {
  public:
   explicit Dice(unsigned seed) : engine_(seed) {}
-  double real(double low, double high) { return low + (high - low) * 0x1p-32 * static_cast<double>(engine_()); }
+  double real(double low, double high) {
+    return low + (high - low) * 0x1p-32 * static_cast<double>(engine_());
+  }
   int integer(int low, int high) { return static_cast<int>(std::floor(real(low, high + 1))); }
-  Vec3 vector(double low, double high) { return {real(low, high), real(low, high), real(low, high)}; }
+  Vec3 vector(double low, double high) {
+    return {real(low, high), real(low, high), real(low, high)};
+  }
 
   // Bit d of `periodic_axes` makes axis d periodic. Tilts go up to `most_tilt` box lengths.
   Box box(int periodic_axes, double most_tilt) {
@@ -69,7 +73,8 @@ inline std::string melt(int cells, std::string_view more = "") {
     pair_style lj/class2 2.5
     pair_coeff 1 1 1 1.122462
     fix move all nve
-    {1})", cells, more);
+    {1})",
+                     cells, more);
 }
 
 }  // namespace tessera
