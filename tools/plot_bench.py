@@ -24,6 +24,10 @@ def variant(result: Record) -> str:
     return str(result["traversal"] + (", mixed" if result["precision"] == "mixed" else ""))
 
 
+def atoms_of(result: Record) -> int:
+    return int(result["atoms"])
+
+
 def load(paths: list[Path]) -> Machines:
     """Files from the same hardware count as one machine."""
     machines: Machines = {}
@@ -75,7 +79,7 @@ def draw_roofline(axes: Axes, machines: Machines, colours: dict[str, str]) -> No
         peak, bandwidth = machine["flops_per_second"] / 1e9, machine["bytes_per_second"] / 1e9
         axes.loglog([0.3, peak / bandwidth, 60], [0.3 * bandwidth, peak, peak], color="black",
                     linestyle=STYLES[k % 4], linewidth=1)
-        largest = {variant(r): r for r in sorted(machine["results"], key=lambda r: r["atoms"])}
+        largest = {variant(r): r for r in sorted(machine["results"], key=atoms_of)}
         for key, result in largest.items():
             kernel = result["kernels"][0]
             if kernel["flops"] > 0:

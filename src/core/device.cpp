@@ -19,7 +19,11 @@
 namespace tessera {
 namespace {
 
-std::optional<ScanBuffers> buffers_for_scans;
+struct Buffers {
+  Array<std::int64_t> scan_shares{"tessera::core::scan_shares", most_scan_teams};
+  PinnedArray<char> results{"tessera::core::results", result_bytes};
+};
+std::optional<Buffers> buffers;
 
 std::string cpu_name() {
   std::ifstream info("/proc/cpuinfo");
@@ -52,20 +56,19 @@ void start_device(int& argc, char** argv, [[maybe_unused]] int default_threads) 
   setenv("OMP_PROC_BIND", "false", 0);
 #endif
   Kokkos::initialize(argc, argv);
+  buffers.emplace();
 #ifdef KOKKOS_ENABLE_CUDA
   free_at_start = free_gpu_bytes();
 #endif
 }
 
 void stop_device() {
-  buffers_for_scans.reset();
+  buffers.reset();
   Kokkos::finalize();
 }
 
-const ScanBuffers& scan_buffers() {
-  if (!buffers_for_scans) buffers_for_scans.emplace();
-  return *buffers_for_scans;
-}
+const Array<std::int64_t>& scan_shares() { return buffers->scan_shares; }
+void* result_memory() { return buffers->results.data(); }
 
 void prefer_huge_pages(void* memory, std::size_t bytes) {
   constexpr std::size_t huge_page = 2 << 20;

@@ -187,6 +187,10 @@ struct TotalsReduction {
   }
 };
 
+// Where a kernel can leave a few results for the host, which is sooner than a copy.
+constexpr std::size_t result_bytes = 256;
+void* result_memory();
+
 // A parallel_reduce of body(i, totals) over this rank. It is by teams, because over a range Kokkos
 // starts too few threads to keep a GPU's memory busy.
 template <int Sums, int Maxima = 0, class Body>
@@ -199,8 +203,13 @@ Totals<Sums, Maxima> reduce(const char* label, int count, const Body& body) {
   reduction.init(totals);
   const Kokkos::TeamPolicy<Exec, Kokkos::LaunchBounds<256, 1>> policy(divide_up(count, each),
                                                                       threads);
-  if (count > 0) Kokkos::parallel_reduce(label, by_value(policy), reduction, totals);
-  return totals;
+  if (count == 0) return totals;
+  static_assert(sizeof totals <= result_bytes);
+  const Kokkos::View<Totals<Sums, Maxima>, PinnedSpace, Kokkos::MemoryUnmanaged> result(
+      static_cast<Totals<Sums, Maxima>*>(result_memory()));
+  Kokkos::parallel_reduce(label, by_value(policy), reduction, result);
+  fence();
+  return result();
 }
 
 // The greatest of 0 and all value(i).

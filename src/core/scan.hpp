@@ -6,23 +6,18 @@
 
 namespace tessera {
 
-struct ScanBuffers {
-  static constexpr int most_teams = 2048;
-  Array<std::int64_t> shares{"tessera::core::scan_shares", most_teams};
-  PinnedArray<std::int64_t> total{"tessera::core::scan_total", 1};
-};
-const ScanBuffers& scan_buffers();
+constexpr int most_scan_teams = 2048;
+const Array<std::int64_t>& scan_shares();
 
 // Calls place(i, sum of size(j) for j < i, size(i)) for every i, without waiting.
 template <class Size, class Place>
 void start_scan(const char* label, int count, const Size& size, const Place& place) {
   constexpr int threads = 256;
-  const int most_teams =
-      on_gpu ? ScanBuffers::most_teams : lesser(processors(), int{ScanBuffers::most_teams});
+  const int most_teams = on_gpu ? most_scan_teams : lesser(processors(), int{most_scan_teams});
   const int each = divide_up(divide_up(greater(count, 1), most_teams), threads) * threads;
   const int team_count = divide_up(greater(count, 1), each);
-  const auto shares = scan_buffers().shares;
-  const auto total = scan_buffers().total;
+  const auto shares = scan_shares();
+  auto* const total = static_cast<std::int64_t*>(result_memory());
   if (team_count > 1) {
     Kokkos::parallel_for(
         label, teams<threads, 1>(team_count - 1, threads, 0), KOKKOS_LAMBDA(const Team& team) {
@@ -49,7 +44,7 @@ void start_scan(const char* label, int count, const Size& size, const Place& pla
           running += mine;
           if (on_gpu) team.team_broadcast(running, threads - 1);
         }
-        if (end == count && team.team_rank() == 0) total(0) = running;
+        if (end == count && team.team_rank() == 0) *total = running;
       });
 }
 
@@ -58,7 +53,7 @@ template <class Size, class Place>
 std::int64_t exclusive_scan(const char* label, int count, const Size& size, const Place& place) {
   start_scan(label, count, size, place);
   fence();
-  return scan_buffers().total(0);
+  return *static_cast<std::int64_t*>(result_memory());
 }
 
 }  // namespace tessera

@@ -85,9 +85,10 @@ void Engine::compute_forces(TallyLevel level, double elapsed, const StepPlan& pl
   ForcePass pass{make_step(plan), level, fuse ? ForcePass::Output::step : ForcePass::Output::store};
   pass.elapsed = elapsed;
   DeviceAtoms& atoms = model_.atoms.edit_device();
-  if (fuse && plan.advance) pass.step.next_x = atoms.spare<position_message>().x;
+  // Such a step keeps no forces, so the new positions can go where those would be.
+  if (fuse && plan.advance) pass.step.next_x = atoms.fields.f;
   run_force_pass(pass);
-  if (fuse && plan.advance) atoms.swap_with_spare<position_message>();
+  if (fuse && plan.advance) std::swap(atoms.fields.x, atoms.fields.f);
   if (fuse) return;
   enter(Section::modify);
   step_atoms(plan);

@@ -52,14 +52,22 @@ void DeviceAtoms::set_width(Field field, int width) {
 }
 
 void DeviceAtoms::reorder(const Array<int>& destination) {
-  spare_.v = fields.f;  // the forces' memory is free, so velocities need no buffer of their own
+  // Positions and then velocities pass through the forces' memory, so they need no spares.
+  constexpr FieldSet others = state_fields & ~field_set(Field::x, Field::v);
   const DeviceFields from = fields;
-  const DeviceFields to = spare<state_fields>();
+  const DeviceFields to = spare<others>();
   Kokkos::parallel_for(
-      "tessera::atoms::reorder", range(total()),
-      KOKKOS_LAMBDA(int i) { copy_atom<state_fields>(from, i, to, destination(i)); });
-  swap_with_spare<state_fields>();
-  fields.f = std::exchange(spare_.v, {});
+      "tessera::atoms::reorder", range(total()), KOKKOS_LAMBDA(int i) {
+        from.f.set(destination(i), from.x.vec(i));
+        copy_atom<others>(from, i, to, destination(i));
+      });
+  Kokkos::parallel_for(
+      "tessera::atoms::reorder_velocities", range(total()),
+      KOKKOS_LAMBDA(int i) { from.x.set(destination(i), from.v.vec(i)); });
+  swap_with_spare<others>();
+  fields.x = from.f;
+  fields.v = from.x;
+  fields.f = from.v;
 }
 
 void DeviceAtoms::upload(const HostAtoms& host) {
