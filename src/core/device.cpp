@@ -19,11 +19,11 @@
 namespace tessera {
 namespace {
 
-struct Buffers {
+struct SharedBuffers {
   Array<std::int64_t> scan_shares{"tessera::core::scan_shares", most_scan_teams};
   PinnedArray<char> results{"tessera::core::results", result_bytes};
 };
-std::optional<Buffers> buffers;
+std::optional<SharedBuffers> buffers;
 
 std::string cpu_name() {
   std::ifstream info("/proc/cpuinfo");
@@ -67,7 +67,7 @@ void stop_device() {
   Kokkos::finalize();
 }
 
-const Array<std::int64_t>& scan_shares() { return buffers->scan_shares; }
+std::int64_t* scan_shares() { return buffers->scan_shares.data(); }
 void* result_memory() { return buffers->results.data(); }
 
 void prefer_huge_pages(void* memory, std::size_t bytes) {

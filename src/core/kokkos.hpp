@@ -45,7 +45,7 @@ void prefer_huge_pages(void* memory, std::size_t bytes);
 
 template <class View, class... Extents>
 View uninitialized(const std::string& label, Extents... extents) {
-  const View view(Kokkos::view_alloc(Kokkos::WithoutInitializing, label), extents...);
+  View view(Kokkos::view_alloc(Kokkos::WithoutInitializing, label), extents...);
   if (!on_gpu) prefer_huge_pages(view.data(), view.span() * sizeof(*view.data()));
   return view;
 }
@@ -195,14 +195,15 @@ void* result_memory();
 // starts too few threads to keep a GPU's memory busy.
 template <int Sums, int Maxima = 0, class Body>
 Totals<Sums, Maxima> reduce(const char* label, int count, const Body& body) {
-  constexpr int threads = on_gpu ? 256 : 1;
+  // Few and large, since one warp adds up their results.
+  constexpr int threads = !on_gpu ? 1 : Sums + Maxima == 1 ? 1024 : 512;
   const int each =
-      divide_up(greater(count, 1), processors() * (on_gpu ? 6 : 1) * threads) * threads;
+      divide_up(greater(count, 1), processors() * (on_gpu ? 2 : 1) * threads) * threads;
   const TotalsReduction<Sums, Maxima, Body> reduction{body, count, each};
   Totals<Sums, Maxima> totals{};
   reduction.init(totals);
-  const Kokkos::TeamPolicy<Exec, Kokkos::LaunchBounds<256, 1>> policy(divide_up(count, each),
-                                                                      threads);
+  const Kokkos::TeamPolicy<Exec, Kokkos::LaunchBounds<threads, 1>> policy(divide_up(count, each),
+                                                                          threads);
   if (count == 0) return totals;
   static_assert(sizeof totals <= result_bytes);
   const Kokkos::View<Totals<Sums, Maxima>, PinnedSpace, Kokkos::MemoryUnmanaged> result(

@@ -7,7 +7,7 @@
 namespace tessera {
 
 constexpr int most_scan_teams = 2048;
-const Array<std::int64_t>& scan_shares();
+std::int64_t* scan_shares();
 
 // Calls place(i, sum of size(j) for j < i, size(i)) for every i, without waiting.
 template <class Size, class Place>
@@ -16,7 +16,7 @@ void start_scan(const char* label, int count, const Size& size, const Place& pla
   const int most_teams = on_gpu ? most_scan_teams : lesser(processors(), int{most_scan_teams});
   const int each = divide_up(divide_up(greater(count, 1), most_teams), threads) * threads;
   const int team_count = divide_up(greater(count, 1), each);
-  const auto shares = scan_shares();
+  std::int64_t* const shares = scan_shares();
   auto* const total = static_cast<std::int64_t*>(result_memory());
   if (team_count > 1) {
     Kokkos::parallel_for(
@@ -26,7 +26,7 @@ void start_scan(const char* label, int count, const Size& size, const Place& pla
           Kokkos::parallel_reduce(
               Kokkos::TeamThreadRange(team, first, first + each),
               [&](int i, std::int64_t& sum) { sum += size(i); }, share);
-          if (team.team_rank() == 0) shares(team.league_rank()) = share;
+          if (team.team_rank() == 0) shares[team.league_rank()] = share;
         });
   }
   Kokkos::parallel_for(
@@ -34,7 +34,7 @@ void start_scan(const char* label, int count, const Size& size, const Place& pla
         std::int64_t running = 0;
         Kokkos::parallel_reduce(
             Kokkos::TeamThreadRange(team, team.league_rank()),
-            [&](int k, std::int64_t& sum) { sum += shares(k); }, running);
+            [&](int k, std::int64_t& sum) { sum += shares[k]; }, running);
         const int end = lesser(count - team.league_rank() * each, each) + team.league_rank() * each;
         for (int first = team.league_rank() * each; first < end; first += team_threads(team)) {
           const int i = first + team.team_rank();

@@ -14,7 +14,7 @@ using Selection = std::function<bool(const HostAtoms&, int)>;
 
 enum class Key { id, type, molecule };
 
-Selection where(const Model& model, Key key, std::function<bool(Id)> test) {
+Selection where(const Model& model, Key key, const std::function<bool(Id)>& test) {
   if (key == Key::molecule && !model.style.has(Field::molecule))
     fail("atom_style {} has no molecule ids", model.style.name);
   return [=](const HostAtoms& atoms, int i) {

@@ -81,15 +81,7 @@ struct CellPairKernel {
     const Projected projected = work.sorted(place, axis);
     const int i = projected.atom;
     return {projected, filter.atoms.x.vec(i), Potential::charged ? filter.atoms.q(i) : 0,
-            filter.atoms.type(i)};
-  }
-
-  // A team's next task is most often the next in number.
-  KOKKOS_FORCEINLINE_FUNCTION void prefetch_task(int id, int slot) const {
-    const CellTask task = work.tasks(id);
-    const int axis = CellTasks::axis(id % CellTasks::per_cell);
-    if (slot < task.behind_count) prefetch(&work.sorted(task.behind_end - 1 - slot, axis));
-    if (slot < task.ahead_count) prefetch(&work.sorted(task.ahead_begin + slot, axis));
+            tables.is_uniform ? 1 : filter.atoms.type(i)};
   }
 
   KOKKOS_FORCEINLINE_FUNCTION void run(const Team& team, int id, Shared& shared,
@@ -98,7 +90,6 @@ struct CellPairKernel {
     const int kind = id % CellTasks::per_cell;
     const int axis = CellTasks::axis(kind);
     const float slack = work.slack[kind];
-    if (on_gpu) prefetch_task(lesser(id + 1, work.count() - 1), team.team_rank());
     // A small task leaves GPU threads free, so groups of them each take some of the rounds.
     const int larger = greater(task.behind_count, task.ahead_count);
     const int group_bits = !on_gpu || larger > 16 ? 0 : larger > 8 ? 1 : 2;

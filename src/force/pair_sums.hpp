@@ -27,6 +27,7 @@ struct PairTables {
   PairTable<double> exact;
   PairTable<float> rough;
   int type_stride = 0;
+  bool is_uniform = false;
   double charge_unit = 0;
 
   template <class Real>
@@ -46,7 +47,7 @@ struct PairTables {
                                                       int bonds_apart) const {
     const PairTable<Real>& table = in<Real>();
     const int k = type_i * type_stride + type_j;
-    Coefficients<Real> c = table.by_types(k);
+    Coefficients<Real> c = is_uniform ? table.uniform : table.by_types(k);
     if constexpr (!std::is_same_v<Real, double>) {
       c.cutoff2 = r2 < exact.by_types(k).cutoff2 ? HUGE_VALF : 0;
       c.coulomb_cutoff2 = r2 < exact.by_types(k).coulomb_cutoff2 ? HUGE_VALF : 0;

@@ -12,8 +12,7 @@ template <class T, int FixedWidth>
 struct DeviceColumn {
   using Element = T;
   using Value = std::conditional_t<std::is_floating_point_v<T>, double, T>;
-  using View = Kokkos::View<
-      std::conditional_t<FixedWidth == 0, T**, T * [FixedWidth == 0 ? 1 : FixedWidth]>>;
+  using View = Kokkos::View<std::conditional_t<FixedWidth == 0, T**, T * [greater(FixedWidth, 1)]>>;
   View view;
   int width = 0;
 

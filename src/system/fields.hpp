@@ -66,7 +66,8 @@ constexpr FieldSet state_fields = all_fields & ~field_set(Field::f, Field::torqu
 // A field that the system lacks has a column of width 0, which holds no memory.
 template <template <class, int> class Column, class Real = double>
 struct Fields {
-#define TESSERA_FIELD(name, Type, width) Column<Type, width> name;
+#define TESSERA_FIELD(name, Type, width) \
+  Column<Type, width> name;  // NOLINT: a name takes no brackets
   TESSERA_FIELDS(TESSERA_FIELD)
 #undef TESSERA_FIELD
 };
