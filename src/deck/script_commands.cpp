@@ -26,7 +26,7 @@ void variable(Session& session, Args& args) {
   };
   const auto formatted = [&] {
     const Variable made{Style::format, {args.name("the variable"), args.word("the format")}};
-    NumberFormat{made.values[1]};  // so that a mistake shows here
+    const NumberFormat checked(made.values[1]);  // so that a mistake shows here
     variables.define(name, made);
   };
   const auto from_environment = [&] {

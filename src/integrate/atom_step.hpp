@@ -50,7 +50,7 @@ struct AtomStep {
 
   KOKKOS_FORCEINLINE_FUNCTION void prefetch_inputs(int i) const {
     prefetch(&atoms.mask(i));
-    prefetch(&atoms.type(i));
+    if (atoms.common_mass == 0) prefetch(&atoms.type(i));
     for (int d = 0; d < 3; ++d) {
       prefetch(&atoms.v(i, d));
       if (reference) prefetch(&reference(i, d));

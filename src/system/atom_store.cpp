@@ -1,5 +1,7 @@
 #include "system/atom_store.hpp"
 
+#include <algorithm>
+
 #include "system/device_atoms.hpp"
 
 namespace tessera {
@@ -21,8 +23,12 @@ HostAtoms& AtomStore::edit_host() {
 
 const DeviceAtoms& AtomStore::read_device() {
   if (!std::exchange(device_current_, true)) device_->upload(host_);
-  if (!std::exchange(masses_current_, true))
+  if (!std::exchange(masses_current_, true) && !type_masses_.empty()) {
     upload(device_->fields.type_mass, "tessera::atoms::type_mass", type_masses_);
+    const auto alike =
+        std::count(type_masses_.begin() + 1, type_masses_.end(), type_masses_.back());
+    device_->fields.common_mass = alike + 1 == std::ssize(type_masses_) ? type_masses_.back() : 0;
+  }
   return *device_;
 }
 

@@ -50,9 +50,10 @@ using Vectors = DeviceColumn<Stored, 3>;
 
 struct DeviceFields : Fields<DeviceColumn, Stored> {
   Array<double> type_mass;
+  double common_mass = 0;  // if all types have the same, which saves reading the type
 
   KOKKOS_FORCEINLINE_FUNCTION double mass(int i) const {
-    return rmass ? rmass(i) : type_mass(type(i));
+    return rmass ? rmass(i) : common_mass > 0 ? common_mass : type_mass(type(i));
   }
   KOKKOS_FORCEINLINE_FUNCTION bool in_group(int i, int bit) const { return (mask(i) & bit) != 0; }
 };
