@@ -73,7 +73,7 @@ class TileTraversal : public Traversal {
     const int atoms_per_processor = atoms / processors();
     shape_.atoms = most_tile_atoms;
     while (shape_.atoms > (on_gpu && atoms_per_processor < 100 ? 64 : 128) && processors() > 1 &&
-           atoms_per_processor < (on_gpu ? 3 : 8) * shape_.atoms)
+           atoms_per_processor < 3 * shape_.atoms)
       shape_.atoms /= 2;
     threads_per_atom_ = on_gpu ? most_tile_atoms / shape_.atoms : 1;
     with_kernel(model, {}, [&](auto kernel) {

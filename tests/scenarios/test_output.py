@@ -120,6 +120,7 @@ class Examples(DeckTest):
         self.assertTrue(decks)
         for file in (SOURCE / "input").glob("*.data"):
             (self.folder / file.name).symlink_to(file)
+        (self.folder / "input").symlink_to(SOURCE / "input")
         for deck in decks:
             with self.subTest(deck.name):
                 self.assertTrue(self.run_deck(deck.read_text(), "--check"))
