@@ -48,13 +48,16 @@ tessera_add_cases(robustness.3-ranks robustness RANKS 3)
 # Spheres run under `atom` alone, and core-check-no pins the pairs that a per-atom list misses.
 set(granular atoms-chute-history atoms-discs-2d atoms-granular-options atoms-si-units atoms-sphere-hooke
              thermo-per-atom-contacts)
+# Four ranks start slowly, so they take the cases in which ghosts meet tilts, bonds and tallies.
+set(scope_1 RANKS 1)
+set(scope_4 RANKS 4 ONLY core- atoms-triclinic atoms-full atoms-exclude thermo-per-atom)
 foreach(ranks 1 4)
-  tessera_add_cases(force.atom.${ranks}-ranks conformance RANKS ${ranks} ARGS --force atom)
+  tessera_add_cases(force.atom.${ranks}-ranks conformance ${scope_${ranks}} ARGS --force atom)
   foreach(name team half)
-    tessera_add_cases(force.${name}.${ranks}-ranks conformance RANKS ${ranks} SKIP ${granular} ARGS --force ${name})
+    tessera_add_cases(force.${name}.${ranks}-ranks conformance ${scope_${ranks}} SKIP ${granular} ARGS --force ${name})
   endforeach()
   foreach(name cell-pair cell-pair-verlet)
-    tessera_add_cases(force.${name}.${ranks}-ranks conformance RANKS ${ranks} SKIP ${granular} core-check-no
+    tessera_add_cases(force.${name}.${ranks}-ranks conformance ${scope_${ranks}} SKIP ${granular} core-check-no
                       ARGS --force ${name})
   endforeach()
 endforeach()
