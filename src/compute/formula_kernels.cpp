@@ -61,21 +61,26 @@ struct Program {
       case Property::scaled: return element(box.fractional(atoms.x.vec(i)));
       case Property::image: return atoms.image(i, k);
       case Property::noise: return centred_noise(k, atoms.id(i), 0)[0] + 0.5;
-      default: return stored(property, k, i);
+      default: return with_stored(property, k, i, [](auto element) { return double{element}; });
     }
   }
 
-  KOKKOS_INLINE_FUNCTION double& stored(Property property, int k, int i) const {
+  KOKKOS_INLINE_FUNCTION void write(Property property, int k, int i, double value) const {
+    with_stored(property, k, i, [=](auto& element) { element = value; return value; });
+  }
+
+  template <class Visit>
+  KOKKOS_INLINE_FUNCTION double with_stored(Property property, int k, int i, Visit visit) const {
     switch (property) {
-      case Property::charge: return atoms.q(i);
-      case Property::radius: return atoms.radius(i);
-      case Property::position: return atoms.x(i, k);
-      case Property::velocity: return atoms.v(i, k);
-      case Property::force: return atoms.f(i, k);
-      case Property::omega: return atoms.omega(i, k);
-      case Property::torque: return atoms.torque(i, k);
-      case Property::memo: return atoms.memo(i, k);
-      default: return atoms.tally(i, k);
+      case Property::charge: return visit(atoms.q(i));
+      case Property::radius: return visit(atoms.radius(i));
+      case Property::position: return visit(atoms.x(i, k));
+      case Property::velocity: return visit(atoms.v(i, k));
+      case Property::force: return visit(atoms.f(i, k));
+      case Property::omega: return visit(atoms.omega(i, k));
+      case Property::torque: return visit(atoms.torque(i, k));
+      case Property::memo: return visit(atoms.memo(i, k));
+      default: return visit(atoms.tally(i, k));
     }
     // clang-format on
   }
@@ -155,7 +160,7 @@ void assign(Model& model, int group, Property target, int first, const Formulas&
         if (!program.atoms.in_group(i, group)) return;
         Vec3 results{};
         for (int k = 0, at = 0; k < count; ++k) results[k] = program.next(i, at);
-        for (int k = 0; k < count; ++k) program.stored(target, first + k, i) = results[k];
+        for (int k = 0; k < count; ++k) program.write(target, first + k, i, results[k]);
       });
 }
 
