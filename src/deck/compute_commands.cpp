@@ -1,25 +1,14 @@
 #include "compute/group_sums.hpp"
 #include "compute/per_atom.hpp"
 #include "compute/rdf.hpp"
-#include "deck/references.hpp"
+#include "deck/definition.hpp"
 
 namespace tessera {
 namespace {
 
 using MadeCompute = std::unique_ptr<Source>;
 
-struct ComputeDefinition {
-  Session& session;
-  Args& args;
-  std::string id;
-  int group;
-  Study& study = session.study();
-  Model& model = study.model;
-
-  template <class Compute, class... Rest>
-  MadeCompute make(Rest&&... rest) const {
-    return std::make_unique<Compute>(model, study.engine, std::forward<Rest>(rest)...);
-  }
+struct ComputeDefinition : Definition<Source> {
   void require_spheres() const {
     if (!model.style.has(Field::omega)) fail("this compute needs atom_style sphere");
   }
@@ -177,8 +166,8 @@ constexpr std::array compute_styles = std::to_array<ComputeStyle>({
 
 void compute(Session& session, Args& args) {
   auto& computes = session.study().computes;
-  const ComputeDefinition definition{session, args, args.name("the compute's ID"),
-                                     session.model().groups.find(args.word("the group"))};
+  const ComputeDefinition definition{{session, args, args.name("the compute's ID"),
+                                      session.model().groups.find(args.word("the group"))}};
   if (computes.contains(definition.id))
     fail("compute {0} exists; use another ID, or 'uncompute {0}' first", definition.id);
   MadeCompute made =

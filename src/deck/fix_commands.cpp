@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "deck/fix_definition.hpp"
+#include "deck/definition.hpp"
 #include "fix/applied_forces.hpp"
 #include "fix/integrators.hpp"
 #include "fix/thermostats.hpp"

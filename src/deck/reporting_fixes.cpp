@@ -1,5 +1,5 @@
 // The commands fix ave/time and fix print.
-#include "deck/fix_definition.hpp"
+#include "deck/definition.hpp"
 #include "fix/reporters.hpp"
 
 namespace tessera {
