@@ -12,7 +12,7 @@ add_library(tessera_kernels OBJECT
   core/device.cpp core/profiler.cpp
   system/atom_store.cpp system/device_atoms.cpp
   comm/halo.cpp comm/mailbox.cpp comm/migration.cpp comm/rank_grid.cpp comm/survey.cpp
-  neighbor/atom_lists.cpp neighbor/cell_tasks.cpp neighbor/cells.cpp neighbor/task_colours.cpp
+  neighbor/atom_lists.cpp neighbor/bank_order.cpp neighbor/cell_tasks.cpp neighbor/cells.cpp neighbor/task_colours.cpp
   neighbor/task_schedule.cpp neighbor/tile_lists.cpp neighbor/topology.cpp
   integrate/atom_step.cpp
   force/bonds.cpp force/contacts.cpp force/engine_forces.cpp force/engine_rebuild.cpp

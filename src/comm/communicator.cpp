@@ -42,8 +42,13 @@ void start_mpi(int& argc, char**& argv) {
   int running = 0;
   MPI_Initialized(&running);
   if (running != 0) return;
-  // Started without mpirun, Open MPI would otherwise launch a daemon that tessera never needs.
-  setenv("OMPI_MCA_ess_singleton_isolated", "1", 0);
+  // Started without a launcher, Open MPI would launch a daemon, probe networks for 0.2 s, and use a
+  // folder that other such runs delete as they end.
+  if (std::getenv("PMIX_RANK") == nullptr && std::getenv("PMI_RANK") == nullptr) {
+    setenv("OMPI_MCA_ess_singleton_isolated", "1", 0);
+    setenv("OMPI_MCA_pml", "ob1", 0);
+    setenv("OMPI_MCA_orte_create_session_dirs", "0", 0);
+  }
   int provided = 0;
   MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &provided);
   started_here = true;

@@ -1,5 +1,7 @@
 #include "comm/halo.hpp"
 
+#include <climits>
+
 #include "core/device.hpp"
 #include "core/error.hpp"
 #include "core/limits.hpp"
@@ -7,6 +9,8 @@
 
 namespace tessera {
 namespace {
+
+constexpr int none = INT_MAX;
 
 // The block of slabs that need an atom. It includes the atom's own.
 struct Audience {
@@ -34,6 +38,12 @@ Vec3 fractional_reach(const Box& box, double width) {
   return reach;
 }
 
+KOKKOS_FORCEINLINE_FUNCTION bool is_within(const Bounds& block, const Vec3& p) {
+  bool inside = true;
+  for (int d = 0; d < 3; ++d) inside = inside && p[d] > block.lo[d] && p[d] < block.hi[d];
+  return inside;
+}
+
 // A block that no other slab's halo reaches. Most atoms are in it, and need no further test.
 Bounds core_of(const Box& box, const RankGrid& grid, const Vec3& reach) {
   const Vec3 lo = grid.my_faces.lo + reach * 1.001;
@@ -56,7 +66,8 @@ Bounds core_of(const Box& box, const RankGrid& grid, const Vec3& reach) {
 
 }  // namespace
 
-void Halo::build(DeviceAtoms& atoms, const Box& box, const RankGrid& grid, double width) {
+void Halo::build(DeviceAtoms& atoms, const Bounds& extent, const Box& box, const RankGrid& grid,
+                 double width) {
   const ProfileRegion region("tessera::comm::build_halo");
   const Vec3 reach = fractional_reach(box, width);
   const Bounds core = core_of(box, grid, reach);
@@ -64,9 +75,7 @@ void Halo::build(DeviceAtoms& atoms, const Box& box, const RankGrid& grid, doubl
   const auto audience_of = KOKKOS_LAMBDA(int i) {
     const Vec3 p = x.vec(i);
     Audience audience{grid.mine, grid.mine};
-    bool inside = true;
-    for (int d = 0; d < 3; ++d) inside = inside && p[d] > core.lo[d] && p[d] < core.hi[d];
-    if (inside) return audience;
+    if (is_within(core, p)) return audience;
     const Vec3 s = box.fractional(p);
     for (int d = 0; d < 3; ++d) {
       if (reach[d] == 0) continue;
@@ -76,46 +85,64 @@ void Halo::build(DeviceAtoms& atoms, const Box& box, const RankGrid& grid, doubl
     return audience;
   };
 
+  make_room(first_parcel_as_built_, "tessera::comm::first_parcel", atoms.owned);
+  const auto first_parcel = first_parcel_as_built_;  // at first, how many the atom has
   std::int64_t count = 0;
-  while (true) {
-    const auto parcels = mail_.parcels;
-    const auto capacity = static_cast<std::int64_t>(parcels.extent(0));
+  if (!is_within(core, extent.lo) || !is_within(core, extent.hi)) {
+    Kokkos::parallel_for(
+        "tessera::comm::find_borders", range(atoms.owned), KOKKOS_LAMBDA(int i) {
+          first_parcel(i) =
+              static_cast<int>(lesser<std::int64_t>(audience_of(i).others(), int{none}));
+        });
     count = exclusive_scan(
-        "tessera::comm::find_borders", atoms.owned,
-        KOKKOS_LAMBDA(int i) { return audience_of(i).others(); },
+        "tessera::comm::place_borders", atoms.owned,
+        KOKKOS_LAMBDA(int i) { return first_parcel(i); },
         KOKKOS_LAMBDA(int i, std::int64_t place, std::int64_t size) {
-          if (size == 0 || place + size > capacity) return;
-          const Audience audience = audience_of(i);
-          for (int c = audience.first[2]; c <= audience.last[2]; ++c) {
-            for (int b = audience.first[1]; b <= audience.last[1]; ++b) {
-              for (int a = audience.first[0]; a <= audience.last[0]; ++a) {
-                if (a == grid.mine[0] && b == grid.mine[1] && c == grid.mine[2]) continue;
-                const Int3 shift{-grid.image_of(0, a), -grid.image_of(1, b), -grid.image_of(2, c)};
-                parcels(place++) = {i, grid.hop_to({a, b, c}), shift.as<short>()};
-              }
+          first_parcel(i) = size == 0 ? int{none} : static_cast<int>(place);
+        });
+  }
+  constexpr std::size_t bytes_per_ghost = 250;
+  if (count > limits::atoms_per_rank || (count > mail_.parcels.extent_int(0) &&
+                                         count * bytes_per_ghost > device_info().capacity_bytes)) {
+    throw std::length_error(
+        fmt::format("a halo {} wide needs {} ghosts, too many for the memory; is the cutoff right?",
+                    width, count));
+  }
+  make_room(mail_.parcels, "tessera::comm::parcels", count);
+  const auto parcels = mail_.parcels;
+  Kokkos::parallel_for(
+      "tessera::comm::address_borders", range(count == 0 ? 0 : atoms.owned), KOKKOS_LAMBDA(int i) {
+        int place = first_parcel(i);
+        if (place == none) return;
+        const Audience audience = audience_of(i);
+        for (int c = audience.first[2]; c <= audience.last[2]; ++c) {
+          for (int b = audience.first[1]; b <= audience.last[1]; ++b) {
+            for (int a = audience.first[0]; a <= audience.last[0]; ++a) {
+              if (a == grid.mine[0] && b == grid.mine[1] && c == grid.mine[2]) continue;
+              const Int3 shift{-grid.image_of(0, a), -grid.image_of(1, b), -grid.image_of(2, c)};
+              parcels(place++) = {i, grid.hop_to({a, b, c}), shift.as<short>()};
             }
           }
-        });
-    if (count <= capacity) break;
-    constexpr std::size_t bytes_per_ghost = 250;
-    if (count > limits::atoms_per_rank || count * bytes_per_ghost > device_info().capacity_bytes) {
-      throw std::length_error(fmt::format(
-          "a halo {} wide needs {} ghosts, too many for the memory; is the cutoff right?", width,
-          count));
-    }
-    make_room(mail_.parcels, "tessera::comm::parcels", count);
-  }
+        }
+      });
   mail_.address(static_cast<int>(count));
   atoms.ghosts = mail_.kept() + mail_.incoming();
   atoms.reserve(std::int64_t{atoms.owned} + atoms.ghosts);
   update<border_message>(atoms, box);
 }
 
-void Halo::renumber(const Array<int>& destination) {
+void Halo::renumber(const Array<int>& destination, int owned) {
+  const int count = mail_.kept() + mail_.outgoing();
+  if (count == 0) return;
+  make_room(first_parcel_, "tessera::comm::first_parcel", owned);
   const auto parcels = mail_.parcels;
+  const auto before = first_parcel_as_built_;
+  const auto after = first_parcel_;
   Kokkos::parallel_for(
-      "tessera::comm::renumber", range(mail_.kept() + mail_.outgoing()),
-      KOKKOS_LAMBDA(int k) { parcels(k).atom = destination(parcels(k).atom); });
+      "tessera::comm::renumber", range(greater(count, owned)), KOKKOS_LAMBDA(int k) {
+        if (k < count) parcels(k).atom = destination(parcels(k).atom);
+        if (k < owned) after(destination(k)) = before(k);
+      });
 }
 
 }  // namespace tessera

@@ -10,6 +10,22 @@ constexpr FieldSet motion_message =
 constexpr FieldSet border_message =
     motion_message | field_set(Field::id, Field::type, Field::mask, Field::q, Field::molecule);
 
+// Lets the kernel that moves an atom move its periodic images too, which saves a kernel.
+struct OwnImages {
+  Array<int> first;  // by atom: its first parcel, or a number past the last
+  Array<Parcel> parcels;
+  Box box;
+  int count = 0;
+  int owned = 0;
+
+  KOKKOS_FORCEINLINE_FUNCTION int first_of(int i) const { return count > 0 ? first(i) : 0; }
+  KOKKOS_FORCEINLINE_FUNCTION void move(int i, int k, const Vec3& x, const Vectors& to) const {
+    TESSERA_KEEP_ROLLED
+    for (; k < count && parcels(k).atom == i; ++k)
+      to.set(owned + k, x + box.shift(parcels(k).shift.as<int>()));
+  }
+};
+
 // Ghosts: copies of every atom and periodic image within some distance of this rank's sub-domain.
 // Each comes straight from its owner, so an update is one exchange however many ranks or images the
 // halo spans. Images of the rank's own atoms come first, and are copied without a message.
@@ -17,9 +33,16 @@ class Halo {
  public:
   explicit Halo(const Communicator& comm) : mail_(comm) {}
 
-  void build(DeviceAtoms& atoms, const Box& box, const RankGrid& grid, double width);
+  // `extent` is that of the owned atoms.
+  void build(DeviceAtoms& atoms, const Bounds& extent, const Box& box, const RankGrid& grid,
+             double width);
   // Follows DeviceAtoms::reorder, which must leave the ghosts where they are.
-  void renumber(const Array<int>& destination);
+  // own_images() then serves the first `owned` atoms.
+  void renumber(const Array<int>& destination, int owned);
+  // For a lone rank.
+  OwnImages own_images(const Box& box, int owned) const {
+    return {first_parcel_, mail_.parcels, box, mail_.kept(), owned};
+  }
 
   // Between the two calls, atoms below first_remote() are current.
   template <FieldSet Set>
@@ -75,6 +98,8 @@ class Halo {
 
  private:
   Mailbox mail_;
+  Array<int> first_parcel_;
+  Array<int> first_parcel_as_built_;
 };
 
 }  // namespace tessera

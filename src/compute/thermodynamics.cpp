@@ -37,6 +37,15 @@ double Temperature::scalar() {
   }) / (freedom * model_.units.boltzmann);
 }
 
+void Temperature::ask_for(StepPlan& plan) const {
+  plan.measured_group = motion_.rotation ? 0 : group_;
+  plan.measured_bias = motion_.bias;
+}
+
+void Temperature::accept(double local_sum) {
+  twice_energy_.get(model_, [&] { return model_.comm.sum(local_sum) * model_.units.mvv2e; });
+}
+
 std::vector<double> Temperature::vector() {
   const auto& tensor = tensor_.get(model_, [&] { return kinetic_tensor(model_, motion_); });
   return {tensor.begin(), tensor.end()};

@@ -21,6 +21,9 @@ class Temperature : public Source {
   // The energy of one degree of temperature: freedom * k / 2.
   double heat_capacity() { return 0.5 * degrees_of_freedom() * model_.units.boltzmann; }
   const Bias& bias() const { return motion_.bias; }
+  // A force kernel can measure it in passing, and so save a pass over the atoms.
+  void ask_for(StepPlan& plan) const;
+  void accept(double local_sum);
 
   std::optional<double> extra_freedom;  // subtracted; unless set, that of the centre of mass
   bool recounts = false;                // whether atoms lost during a run lower the count

@@ -21,7 +21,7 @@ namespace {
 
 struct SharedBuffers {
   Array<std::int64_t> scan_shares{"tessera::core::scan_shares", most_scan_teams};
-  PinnedArray<char> results{"tessera::core::results", result_bytes};
+  PinnedArray<char> results{"tessera::core::results", result_bytes* processors()};
 };
 std::optional<SharedBuffers> buffers;
 
@@ -58,6 +58,10 @@ void start_device(int& argc, char** argv, [[maybe_unused]] int default_threads) 
   Kokkos::initialize(argc, argv);
   buffers.emplace();
 #ifdef KOKKOS_ENABLE_CUDA
+  // CUDA completes its context only when a kernel that can abort, as a scan can, is first run.
+  exclusive_scan(
+      "tessera::core::complete_context", 1, KOKKOS_LAMBDA(int) { return 0; },
+      KOKKOS_LAMBDA(int, std::int64_t, std::int64_t){});
   free_at_start = free_gpu_bytes();
 #endif
 }

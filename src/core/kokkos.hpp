@@ -16,6 +16,11 @@
 #define TESSERA_UNROLL
 #define TESSERA_KEEP_ROLLED
 #endif
+#ifdef __CUDACC__
+#define TESSERA_VECTORISE TESSERA_UNROLL
+#else
+#define TESSERA_VECTORISE _Pragma("GCC unroll 1")  // GCC vectorises no loop that it has unrolled
+#endif
 
 namespace tessera {
 
@@ -39,6 +44,22 @@ constexpr bool on_gpu =
     !Kokkos::SpaceAccessibility<Kokkos::HostSpace, Exec::memory_space>::accessible;
 
 inline void fence() { Exec().fence(); }
+
+// For pinned memory that the host reads while a kernel writes it.
+template <class T>
+KOKKOS_FORCEINLINE_FUNCTION volatile T& in_flight(T& value) {
+  return value;
+}
+
+// Waits until arrived() or else for the device. A fence alone would wait for whole kernels; here it
+// only ends the wait for one that has failed or is very long.
+template <class Arrived>
+void wait_until(const Arrived& arrived) {
+  for (int polls = 0; polls < 100'000'000; ++polls) {
+    if (arrived()) return;
+  }
+  fence();
+}
 
 // Spares a CPU most page faults and misses of its address cache.
 void prefer_huge_pages(void* memory, std::size_t bytes);
@@ -98,14 +119,31 @@ inline auto range(std::int64_t count) {
 template <int MostThreads, int TeamsPerProcessor>
 auto teams(int count, int gpu_threads, std::size_t scratch_bytes) {
   using Schedule = Kokkos::Schedule<std::conditional_t<on_gpu, Kokkos::Static, Kokkos::Dynamic>>;
-  Kokkos::TeamPolicy<Exec, Schedule, Kokkos::LaunchBounds<MostThreads, TeamsPerProcessor>> policy(
-      count, on_gpu ? gpu_threads : 1);
-  policy.set_scratch_size(on_gpu ? 0 : 1, Kokkos::PerTeam(scratch_bytes));
+  // This bound leaves registers for that many teams. Asking for them outright would fail on a GPU
+  // with too little scratch for all.
+  using Bounds = Kokkos::LaunchBounds<MostThreads * TeamsPerProcessor, 1>;
+  Kokkos::TeamPolicy<Exec, Schedule, Bounds> policy(count, on_gpu ? gpu_threads : 1);
+  if (scratch_bytes > 0) policy.set_scratch_size(on_gpu ? 0 : 1, Kokkos::PerTeam(scratch_bytes));
   return by_value(policy);
 }
 
 KOKKOS_FORCEINLINE_FUNCTION int team_threads(const Team& team) {
   return on_gpu ? team.team_size() : 1;
+}
+
+// Calls use(k, load(k)) for each k below `count`, perhaps more than once for the last. A GPU thread
+// keeps `Batch` loads in flight.
+template <int Batch, class Load, class Use>
+KOKKOS_FORCEINLINE_FUNCTION void load_in_batches(const Team& team, int count, const Load& load,
+                                                 const Use& use) {
+  constexpr int batch = on_gpu ? Batch : 1;
+  const int threads = team_threads(team);
+  TESSERA_KEEP_ROLLED
+  for (int first = team.team_rank(); first < count; first += batch * threads) {
+    decltype(load(0)) loaded[batch];
+    for (int k = 0; k < batch; ++k) loaded[k] = load(lesser(first + k * threads, count - 1));
+    for (int k = 0; k < batch; ++k) use(lesser(first + k * threads, count - 1), loaded[k]);
+  }
 }
 
 // Every thread gets the result. Kokkos 3.4 lets a reduction overwrite the result of the one before,
@@ -152,65 +190,66 @@ struct Totals {
   KOKKOS_INLINE_FUNCTION void raise(int k, double x) {
     value[Sums + k] = greater(value[Sums + k], x);
   }
+  KOKKOS_INLINE_FUNCTION static Totals of_nothing() {
+    Totals totals;
+    for (int k = 0; k < Sums + Maxima; ++k) totals.value[k] = k < Sums ? 0 : -HUGE_VAL;
+    return totals;
+  }
   double sum(int k) const { return value[k]; }
   double max(int k) const { return value[Sums + k]; }
 };
 
-template <int Sums, int Maxima, class Body>
-struct TotalsReduction {
-  using value_type = Totals<Sums, Maxima>;
-  Body body;
-  int count;
-  int each;
-
-  KOKKOS_INLINE_FUNCTION void operator()(const Team& team, value_type& totals) const {
-    const int first = team.league_rank() * each;
-    const int end = first + lesser(count - first, each);
-    value_type mine = totals;
-    for (int i = first + team.team_rank(); i < end; i += team_threads(team)) body(i, mine);
-    totals = mine;
-  }
-  KOKKOS_INLINE_FUNCTION void init(value_type& totals) const {
-    for (int k = 0; k < Sums + Maxima; ++k) totals.value[k] = k < Sums ? 0 : -HUGE_VAL;
-  }
-#if KOKKOS_VERSION < 30700
-  using Joined = volatile value_type;
-#else
-  using Joined = value_type;
-#endif
-  KOKKOS_INLINE_FUNCTION void join(Joined& to, const Joined& from) const {
-    for (int k = 0; k < Sums + Maxima; ++k) {
-      const double a = to.value[k];
-      const double b = from.value[k];
-      to.value[k] = k < Sums ? a + b : greater(a, b);
-    }
-  }
-};
-
-// Where a kernel can leave a few results for the host, which is sooner than a copy.
-constexpr std::size_t result_bytes = 256;
+// Where a kernel can leave results for the host, which is sooner than a copy.
+constexpr std::size_t result_bytes = 512;  // for each processor
 void* result_memory();
 
-// A parallel_reduce of body(i, totals) over this rank. It is by teams, because over a range Kokkos
-// starts too few threads to keep a GPU's memory busy.
+// The totals of body(i, totals) over this rank. Each team reduces a share and the host joins the
+// shares: parallel_reduce leaves that to one warp, which takes longer than all the rest.
 template <int Sums, int Maxima = 0, class Body>
 Totals<Sums, Maxima> reduce(const char* label, int count, const Body& body) {
-  // Few and large, since one warp adds up their results.
-  constexpr int threads = !on_gpu ? 1 : Sums + Maxima == 1 ? 1024 : 512;
-  const int each =
-      divide_up(greater(count, 1), processors() * (on_gpu ? 2 : 1) * threads) * threads;
-  const TotalsReduction<Sums, Maxima, Body> reduction{body, count, each};
-  Totals<Sums, Maxima> totals{};
-  reduction.init(totals);
-  const Kokkos::TeamPolicy<Exec, Kokkos::LaunchBounds<threads, 1>> policy(divide_up(count, each),
-                                                                          threads);
-  if (count == 0) return totals;
-  static_assert(sizeof totals <= result_bytes);
-  const Kokkos::View<Totals<Sums, Maxima>, PinnedSpace, Kokkos::MemoryUnmanaged> result(
-      static_cast<Totals<Sums, Maxima>*>(result_memory()));
-  Kokkos::parallel_reduce(label, by_value(policy), reduction, result);
+  using Result = Totals<Sums, Maxima>;
+  constexpr int size = Sums + Maxima;
+  constexpr int fan = on_gpu ? 16 : 1;  // a team joins its threads' totals in two steps
+  constexpr int threads = fan * fan;
+  constexpr int teams_each = !on_gpu ? 1 : size == 1 ? 8 : 4;
+  static_assert(teams_each * sizeof(Result) <= result_bytes);
+  Result result = Result::of_nothing();
+  if (count == 0) return result;
+  const int each = divide_up(count, processors() * teams_each * threads) * threads;
+  const int team_count = divide_up(count, each);
+  auto* const shares = static_cast<Result*>(result_memory());
+  Kokkos::parallel_for(
+      label,
+      teams<threads, lesser(teams_each, 4)>(team_count, threads,
+                                            threads * sizeof(Result) + scratch_alignment),
+      KOKKOS_LAMBDA(const Team& team) {
+        const int first = team.league_rank() * each;
+        const int end = first + lesser(count - first, each);
+        Result mine = Result::of_nothing();
+        for (int i = first + team.team_rank(); i < end; i += threads) body(i, mine);
+        double* const all = scratch<double>(team, size * threads);
+        for (int k = 0; k < size; ++k) all[k * threads + team.team_rank()] = mine.value[k];
+        const auto join = [&](int k, int from, int step) {
+          double total = all[k * threads + from];
+          for (int n = 1; n < fan; ++n) {
+            const double value = all[k * threads + from + n * step];
+            total = k < Sums ? total + value : greater(total, value);
+          }
+          return total;
+        };
+        team.team_barrier();
+        for (int n = team.team_rank(); n < size * fan; n += threads)
+          all[n / fan * threads + n % fan] = join(n / fan, n % fan, fan);
+        team.team_barrier();
+        for (int k = team.team_rank(); k < size; k += threads)
+          shares[team.league_rank()].value[k] = join(k, 0, 1);
+      });
   fence();
-  return result();
+  for (int team = 0; team < team_count; ++team) {
+    for (int k = 0; k < Sums; ++k) result.add(k, shares[team].sum(k));
+    for (int k = 0; k < Maxima; ++k) result.raise(k, shares[team].max(k));
+  }
+  return result;
 }
 
 // The greatest of 0 and all value(i).
@@ -235,10 +274,23 @@ KOKKOS_FORCEINLINE_FUNCTION void raise_to(std::int64_t& word, std::int64_t least
   Kokkos::atomic_fetch_max(as_native(word), static_cast<unsigned long long>(least));
 }
 
-// Asks a GPU to bring the memory into its cache, which costs no register.
-KOKKOS_FORCEINLINE_FUNCTION void prefetch([[maybe_unused]] const void* address) {
+// Asks for the memory to be brought into a cache, which costs no register.
+KOKKOS_FORCEINLINE_FUNCTION void prefetch(const void* address) {
 #ifdef __CUDA_ARCH__
   asm volatile("prefetch.global.L2 [%0];" : : "l"(address));
+#else
+  __builtin_prefetch(address);
+#endif
+}
+
+// Reads 16 bytes that a GPU's cache should give up before all else.
+template <class Words>
+KOKKOS_FORCEINLINE_FUNCTION Words read_once(const Words* from) {
+#ifdef __CUDA_ARCH__
+  const uint4 words = __ldcs(reinterpret_cast<const uint4*>(from));
+  return {words.x, words.y, words.z, words.w};
+#else
+  return *from;
 #endif
 }
 

@@ -3,16 +3,25 @@
 
 #include <array>
 
+#include "core/kokkos.hpp"
 #include "core/simd.hpp"
 
 namespace tessera {
 
-TESSERA_FUNCTION int lowest_bit(unsigned bits) {
+TESSERA_FUNCTION int highest_bit(unsigned bits) {
 #ifdef __CUDA_ARCH__
-  return __ffs(bits) - 1;
+  int place;
+  asm("bfind.u32 %0, %1;" : "=r"(place) : "r"(bits));
+  return place;
 #else
-  return __builtin_ctz(bits);
+  return 31 - __builtin_clz(bits);
 #endif
+}
+
+template <class Visit>
+TESSERA_FUNCTION void for_each_bit(unsigned bits, const Visit& visit) {
+  TESSERA_KEEP_ROLLED
+  for (; bits != 0; bits ^= 1U << highest_bit(bits)) visit(highest_bit(bits));
 }
 
 TESSERA_FUNCTION int bit_count(unsigned bits) {
@@ -84,12 +93,16 @@ TESSERA_FUNCTION unsigned sieve(const float* x, const float* y, const float* z, 
   }
 #else
   using Four = Bundle<float, 4>;
+  Four xs, ys, zs;  // copied whole, so that each is one load
+  TESSERA_UNROLL
   for (int k = sieve_width - 1; k >= 0; --k) {
-    const auto at = [&](const float* axis) {
-      return Four(reinterpret_cast<const Four*>(axis)[k / 4]).e[k % 4];
-    };
-    const float excess =
-        square(at(x) - p[0]) - radius2 + square(at(y) - p[1]) + square(at(z) - p[2]);
+    if (k % 4 == 3) {
+      xs = reinterpret_cast<const Four*>(x)[k / 4];
+      ys = reinterpret_cast<const Four*>(y)[k / 4];
+      zs = reinterpret_cast<const Four*>(z)[k / 4];
+    }
+    const float excess = square(xs.e[k % 4] - p[0]) - radius2 + square(ys.e[k % 4] - p[1]) +
+                         square(zs.e[k % 4] - p[2]);
     margin = fminf(margin, fabsf(excess));
 #ifdef __CUDA_ARCH__
     near = __funnelshift_l(__float_as_uint(excess), near, 1);

@@ -254,8 +254,12 @@ TESSERA_FUNCTION Quad<Pack<Real>> gather_quads(const Record& at) {
             _mm256_shuffle_ps(zw_low, zw_high, 0xee)};
   }
 #else
+  Bundle<Real, Aligned> first{};  // copied whole, so that a GPU makes wide loads
+  if (pack_width<Real> == 1) first = *reinterpret_cast<const Bundle<Real, Aligned>*>(record(0));
   const auto component = [&](int d) {
-    return make_pack<Real>([&](int lane) { return record(lane)[d]; });
+    return make_pack<Real>([&](int lane) {
+      return pack_width<Real> == 1 && d < Aligned ? first.e[d] : record(lane)[d];
+    });
   };
   return {{component(0), component(1), component(2)}, component(3)};
 #endif

@@ -34,6 +34,8 @@ class Fix : public Source {
 
   // Whether the two hooks below have work on `step`, which then cannot run on into the next.
   virtual bool acts_after(Step /*step*/) const { return false; }
+  // The temperature that they read, if any.
+  virtual Temperature* thermometer() { return nullptr; }
   // If `unobserved`, nothing reads the velocities before the next advance.
   virtual void after_kick(bool /*unobserved*/) {}
   virtual void end_of_step() {}

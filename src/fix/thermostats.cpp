@@ -26,16 +26,16 @@ Rescaling::Rescaling(Model& model, Engine& engine, int group, Target target, Ste
       fraction_(std::move(fraction)) {}
 
 void Rescaling::end_of_step() {
-  Temperature& thermometer = temperature();
-  if (thermometer.degrees_of_freedom() < 1) return;
-  const double measured = thermometer.scalar();
+  Temperature& heat = temperature();
+  if (heat.degrees_of_freedom() < 1) return;
+  const double measured = heat.scalar();
   if (measured == 0)
     fail("fix {} cannot scale a temperature of zero; give the atoms velocities first", style);
   const double excess = measured - target();
   if (std::fabs(excess) <= window_) return;
   const double drop = fraction_() * excess;
-  removed_ += drop * thermometer.heat_capacity();
-  scale_velocities(model_, group_, thermometer.bias(), std::sqrt(1 - drop / measured));
+  removed_ += drop * heat.heat_capacity();
+  scale_velocities(model_, group_, heat.bias(), std::sqrt(1 - drop / measured));
 }
 
 NoseHoover::NoseHoover(Model& model, Engine& engine, int group, Target target, double period,

@@ -14,6 +14,8 @@ class Thermostat : public Fix {
 
   bool observes(Step /*step*/) const override { return target_.is_variable; }
 
+  Temperature* thermometer() override { return &temperature(); }
+
   // The scalar is the energy taken out so far.
   double scalar() override { return removed_; }
   double coupled_energy() override { return scalar(); }

@@ -13,9 +13,11 @@ struct BondSums {
   BondStyle style;
   Array<double> coefficients;
   PinnedArray<Id> trouble;
+  MoveWatch watch;
 
   template <class Sums>
   KOKKOS_INLINE_FUNCTION void operator()(int i, Sums& sums) const {
+    if (watch.calls_off_pass()) return;
     const Vec3 x = atoms.x.vec(i);
     for (int b = 0; b < partner_index.width && partner_index(i, b) >= 0; ++b) {
       const Vec3 separation = x - atoms.x.vec(partner_index(i, b));
@@ -73,7 +75,8 @@ void Bonds::prepare(const BondSettings& settings, int types) {
 
 TallyTotals Bonds::compute(const ForcePass& pass, const DeviceColumn<int, 0>& partner_index,
                            int owned) const {
-  const BondSums sums{pass.step.atoms, partner_index, style_, coefficients_, trouble_};
+  const BondSums sums{pass.step.atoms, partner_index, style_,
+                      coefficients_,   trouble_,      pass.step.watch};
   return with_flag(pass.tally != TallyLevel::none, [&](auto tallied) {
     return sum_by_atom<decltype(tallied)::value>("tessera::force::bonds", owned, pass, sums);
   });

@@ -41,6 +41,12 @@ struct CellPairKernel {
     int type[chunk_size];
     double sums[Sums::size][chunk_size];
   };
+  // The atoms ahead that one atom behind is to meet, and the rounds that it takes part in.
+  struct Partners {
+    int first = 0;
+    unsigned count = 0;
+    int rounds = 0;
+  };
   struct Counts {
     unsigned tested = 0;
     unsigned in_range = 0;
@@ -77,8 +83,7 @@ struct CellPairKernel {
   }
 
  private:
-  KOKKOS_FORCEINLINE_FUNCTION Atom read(int place, int axis) const {
-    const Projected projected = work.sorted(place, axis);
+  KOKKOS_FORCEINLINE_FUNCTION Atom read(const Projected& projected) const {
     const int i = projected.atom;
     return {projected, filter.atoms.x.vec(i), Potential::charged ? filter.atoms.q(i) : 0,
             tables.is_uniform ? 1 : filter.atoms.type(i)};
@@ -102,6 +107,7 @@ struct CellPairKernel {
     };
     const auto flush_slot = [&](int slot, int atom) {
       Sums total;
+      TESSERA_KEEP_ROLLED
       for (int copy = slot; copy < chunk_size && group == 0; copy += width) {
         for (int k = 0; k < Sums::size; ++k) total.value[k] += shared.sums[k][copy];
       }
@@ -116,8 +122,14 @@ struct CellPairKernel {
       const int lowest = task.behind_end - behind - behind_count;
       Atom atoms[atoms_per_thread];
       Sums sums[atoms_per_thread];
-      for_my_atoms(behind_count,
-                   [&](int mine, int slot) { atoms[mine] = read(lowest + slot, axis); });
+      // Read together, so that their waits overlap.
+      const auto read_ahead = [&](int ahead, int slot) {
+        return work.sorted(task.ahead_begin + lesser(ahead + slot, task.ahead_count - 1), axis);
+      };
+      const Projected first_ahead = read_ahead(0, my_first);
+      for_my_atoms(behind_count, [&](int mine, int slot) {
+        atoms[mine] = read(work.sorted(lowest + slot, axis));
+      });
 
       for (int ahead = 0; ahead < task.ahead_count; ahead += chunk_size) {
         const int ahead_count = lesser(task.ahead_count - ahead, int{chunk_size});
@@ -127,28 +139,51 @@ struct CellPairKernel {
               slack))
           break;
         for_my_atoms(ahead_count, [&](int, int slot) {
-          put(read(bottom + slot, axis), group * width + slot, shared);
+          put(read(on_gpu && ahead == 0 ? first_ahead : read_ahead(ahead, slot)),
+              group * width + slot, shared);
         });
         team.team_barrier();
         // In each round every thread has a different atom ahead, so their sums need no atomics.
         const int ring = greater(behind_count, ahead_count);
         const int rounds = mirrored ? ring / 2 + 1 : ring;
-        for (int first = mirrored ? 1 : 0; first < rounds; first += 1 << group_bits) {
-          const int round = first + group;
-          const int takers = round >= rounds                 ? 0
-                             : mirrored && 2 * round == ring ? round
-                                                             : behind_count;
-          for_my_atoms(takers, [&](int mine, int slot) {
-            const int other = slot + round - (slot + round < ring ? 0 : ring);
-            if (other >= ahead_count || (ordered && bottom + other <= lowest + slot)) return;
-            if (shared.place[group * width + other].along - atoms[mine].place.along < slack)
-              meet(atoms[mine], sums[mine], group * width + other, shared, counts);
-          });
-          team.team_barrier();
-        }
+        Partners partners[atoms_per_thread];
+        for_my_atoms(behind_count, [&](int mine, int slot) {
+          const int first = ordered ? greater(lowest + slot + 1 - bottom, 0) : 0;
+          int end = 0;  // they are sorted, so those close enough along the axis come first
+          for (int step = chunk_size; step > 0; step /= 2) {
+            if (end + step <= ahead_count &&
+                shared.place[group * width + end + step - 1].along - atoms[mine].place.along <
+                    slack)
+              end += step;
+          }
+          partners[mine] = {first, static_cast<unsigned>(greater(end - first, 0)),
+                            mirrored && ring % 2 == 0 && 2 * slot >= ring ? rounds - 1 : rounds};
+        });
+        const auto go_round = [&](auto plain) {
+          TESSERA_KEEP_ROLLED
+          for (int round = group + (mirrored ? 1 : 0); round < rounds + group;
+               round += 1 << group_bits) {
+            for (int mine = 0; mine < (on_gpu ? 1 : behind_count); ++mine) {
+              const int turn = my_first + mine + round;
+              const int other = turn < ring ? turn : turn - ring;
+              if (static_cast<unsigned>(other - partners[mine].first) < partners[mine].count &&
+                  round < partners[mine].rounds)
+                meet<decltype(plain)::value>(atoms[mine], sums[mine], group * width + other, shared,
+                                             counts);
+            }
+            team.team_barrier();
+          }
+        };
+        with_flag(tables.is_uniform && !filters, go_round);
         for_my_atoms(ahead_count,
                      [&](int, int slot) { flush_slot(slot, shared.place[slot].atom); });
         team.team_barrier();
+      }
+      if (group_bits == 0) {
+        for_my_atoms(behind_count,
+                     [&](int mine, int) { flush(atoms[mine].place.atom, sums[mine]); });
+        team.team_barrier();
+        continue;
       }
       for_my_atoms(behind_count, [&](int mine, int slot) {
         for (int k = 0; k < Sums::size; ++k)
@@ -169,6 +204,8 @@ struct CellPairKernel {
     for (int k = 0; k < Sums::size; ++k) shared.sums[k][slot] = 0;
   }
 
+  // If `Plain`, all pairs are alike.
+  template <bool Plain>
   KOKKOS_FORCEINLINE_FUNCTION void meet(const Atom& atom, Sums& sums, int other, Shared& shared,
                                         Counts& counts) const {
     const Vec3 separation =
@@ -178,14 +215,14 @@ struct CellPairKernel {
     if (r2 >= cutoff2) return;
     ++counts.in_range;
     int apart = 0;
-    if (filters) {
+    if (!Plain && filters) {
       const int i = lesser(atom.place.atom, shared.place[other].atom);
       const int j = greater(atom.place.atom, shared.place[other].atom);
       apart = i < owned ? filter.classify(i, j, 0) : PairFilter::unlisted;
       if (apart == PairFilter::unlisted) return;
     }
     Sums pair;
-    pair.add(separation, tables.terms<Potential, typename Variant::Real>(
+    pair.add(separation, tables.terms<Potential, typename Variant::Real, Plain>(
                              r2, atom.type, shared.type[other],
                              Potential::charged ? atom.charge * shared.charge[other] : 0, apart));
     sums += pair;
@@ -226,8 +263,7 @@ class CellPairTraversal : public Traversal {
 
   TallyTotals compute(const Neighborhood& near, const PairModel& model,
                       const ForcePass& pass) override {
-    PairFilter filter = near.filter;
-    filter.atoms = near.atoms.fields;
+    const PairFilter& filter = near.filter;
     const double cutoff = (filter.radius - filter.skin) * (1 + 1e-14);
     if (!keeps_order_) work_.sort(cells_.order(), near.atoms, cutoff);
     return with_variant(model, pass, [&](auto variant) {

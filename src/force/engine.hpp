@@ -3,6 +3,7 @@
 
 #include <functional>
 #include <memory>
+#include <optional>
 
 #include "comm/communicator.hpp"
 #include "core/timers.hpp"
@@ -63,14 +64,15 @@ class Engine {
   // Wraps the atoms and refits a shrink-wrapped box, without lists or forces.
   void wrap_into_box();
 
-  // Rebuilds ghosts and lists if that is due. Must follow every change of the positions.
+  // Rebuilds ghosts and lists if that is due, or leaves it to compute_forces(), which must be next.
   void follow_atoms();
   // For movers other than step_atoms(): looks for atoms that have moved too far, and rebuilds.
   void follow_displaced_atoms();
 
   // Computes the forces, then follows the plan. If it advances the atoms, forces are not kept.
-  // `elapsed` is the time since the last call.
-  void compute_forces(TallyLevel level, double elapsed, const StepPlan& plan);
+  // `elapsed` is the time since the last call. May return this rank's sum of m v^2, if the plan
+  // measures it.
+  std::optional<double> compute_forces(TallyLevel level, double elapsed, const StepPlan& plan);
   // Follows the plan with the stored forces.
   void step_atoms(const StepPlan& plan);
 
@@ -95,7 +97,7 @@ class Engine {
   void choose_traversal();
   void adopt_skin(double skin);
   void rebuild(bool first);
-  void follow(bool rebuild_now);
+  void renew_lists();
   Bounds place_atoms(bool first, bool migrate);
   void handle_lost_atom(Id id);
   void build_ghosts(const Bounds& extent);
@@ -104,6 +106,7 @@ class Engine {
   bool ghosts_need_motion() const {
     return model_.neighbor.ghost_velocities || model_.pair.is_granular();
   }
+  bool steps_move_ghosts() const;
   void start_ghost_update();
   void finish_ghost_update();
   void refresh_ghosts();

@@ -37,13 +37,15 @@ Engine::~Engine() = default;
 AtomStep Engine::make_step(const StepPlan& plan) {
   const State& s = *state_;
   const DeviceFields& fields = model_.atoms.edit_device().fields;
-  return {plan,
-          fields,
-          fields.x,
-          model_.neighbor.check ? s.reference : Vectors{},
-          square(0.5 * s.filter.skin),
-          s.moved_too_far,
-          s.speeds_capped};
+  AtomStep step{plan, fields, fields.x, s.watch, {}, s.speeds_capped, plan.groups() != Groups::all};
+  if (model_.neighbor.check) step.watch.reference = s.reference;
+  step.watch.limit2 = square(0.5 * s.filter.skin);
+  if (steps_move_ghosts()) step.images = s.halo.own_images(model_.box, model_.atoms.count());
+  return step;
+}
+
+bool Engine::steps_move_ghosts() const {
+  return model_.comm.size() == 1 && state_->traversal && !ghosts_need_motion();
 }
 
 void Engine::step_atoms(const StepPlan& plan) {
@@ -77,28 +79,45 @@ void Engine::refresh_ghosts() {
   finish_ghost_update();
 }
 
-void Engine::compute_forces(TallyLevel level, double elapsed, const StepPlan& plan) {
+std::optional<double> Engine::compute_forces(TallyLevel level, double elapsed,
+                                             const StepPlan& plan) {
   const ProfileRegion region("tessera::force::compute");
-  const State& s = *state_;
+  State& s = *state_;
   const bool fuse = s.traversal && s.traversal->is_fusing() && level == TallyLevel::none;
   if (level == TallyLevel::per_atom) model_.atoms.set_width(Field::tally, tally_width);
-  ForcePass pass{make_step(plan), level, fuse ? ForcePass::Output::step : ForcePass::Output::store};
-  pass.elapsed = elapsed;
   DeviceAtoms& atoms = model_.atoms.edit_device();
-  // Such a step keeps no forces, so the new positions can go where those would be.
-  if (fuse && plan.advance) pass.step.next_x = atoms.fields.f;
-  run_force_pass(pass);
+  const auto run_pass = [&](bool on_trial) {
+    ForcePass pass{make_step(plan), level,
+                   fuse ? ForcePass::Output::step : ForcePass::Output::store};
+    pass.elapsed = elapsed;
+    pass.step.watch.on_trial = on_trial;
+    // Such a step keeps no forces, so the new positions can go where those would be.
+    if (fuse && plan.advance) pass.step.next_x = atoms.fields.f;
+    run_force_pass(pass);
+  };
+
+  const bool checks = std::exchange(s.check_is_open, false);
+  const bool tries = checks && fuse && model_.comm.size() == 1 && atoms.owned > 0;
+  if (tries) {
+    run_pass(true);
+    s.watch.wait_until_pass_begins();
+  } else if (checks) {
+    fence();
+  }
+  const bool overdue = checks && model_.comm.any(s.watch.is_overdue());
+  if (overdue) renew_lists();
+  if (overdue || !tries) run_pass(false);
   if (fuse && plan.advance) std::swap(atoms.fields.x, atoms.fields.f);
-  if (fuse) return;
+  if (fuse) return plan.measured_group != 0 ? s.traversal->take_motion() : std::nullopt;
   enter(Section::modify);
   step_atoms(plan);
+  return std::nullopt;
 }
 
 void Engine::run_force_pass(ForcePass& pass) {
   State& s = *state_;
-  DeviceAtoms& atoms = model_.atoms.edit_device();
-  const Neighborhood near{model_.comm, atoms,    s.halo,    s.cells.order(),
-                          s.filter,    s.extent, s.density, s.halo_width};
+  const DeviceAtoms& atoms = model_.atoms.read_device();
+  const Neighborhood near = current_neighborhood();
 
   // Tiles that need nothing from other ranks are done while the messages travel.
   if (s.ghosts_are_stale && model_.comm.size() > 1 && pass.output == ForcePass::Output::step &&
@@ -168,6 +187,7 @@ void Engine::save_history() {
 void Engine::release() {
   save_history();
   state_->prepared = false;
+  state_->filter.atoms = {};
   state_->revision_at_release = model_.atoms.revision();
 }
 
@@ -183,6 +203,7 @@ std::int64_t Engine::speeds_capped(int mover) const {
 
 void Engine::check_bonds() {
   if (!state_->has_bond_forces || model_.bond.style != BondStyle::fene) return;
+  fence();
   const Bonds::Trouble trouble = state_->bonds.take_trouble();
   std::array<double, 2> atoms{static_cast<double>(trouble.stretched),
                               static_cast<double>(trouble.broken)};

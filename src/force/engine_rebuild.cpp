@@ -101,7 +101,7 @@ void Engine::prepare() {
   check_model(model_);
   adopt_skin(model_.neighbor.skin);
   choose_traversal();
-  const bool tunes_skin = model_.neighbor.check && s.traversal_name == "tile";
+  const bool tunes_skin = model_.neighbor.check && s.traversal && s.traversal->takes_any_skin();
   s.skin_tuner.start_run(tunes_skin ? s.filter.radius - s.filter.skin : 0, model_.neighbor.skin);
   if (s.skin_tuner.skin() != s.filter.skin) adopt_skin(s.skin_tuner.skin());
   s.has_bond_forces = model_.bond_count > 0 && model_.bond.style != BondStyle::none;
@@ -189,14 +189,14 @@ void Engine::build_ghosts(const Bounds& extent) {
   const Box& box = model_.box;
   while (true) {
     enter(Section::comm);
-    s.halo.build(atoms, box, s.grid, s.halo_width);
+    s.halo.build(atoms, extent, box, s.grid, s.halo_width);
     enter(Section::neighbor);
     if (s.traversal) {
       s.cells.build(atoms,
                     Grid::choose(extent, s.filter.radius, s.density, box.dimension, atoms.total()),
                     true);
       atoms.reorder(s.cells.destination());
-      s.halo.renumber(s.cells.destination());
+      s.halo.renumber(s.cells.destination(), steps_move_ghosts() ? atoms.owned : 0);
     }
     if (model_.bond_count == 0) return;
     const Topology::Outcome outcome = s.topology.locate_partners(atoms);
@@ -214,7 +214,8 @@ void Engine::build_ghosts(const Bounds& extent) {
 void Engine::rebuild(bool first) {
   const ProfileRegion region("tessera::neighbor::rebuild");
   State& s = *state_;
-  enter(Section::comm);
+  s.filter.atoms = {};  // or it would keep outgrown arrays alive
+  if (!on_gpu || model_.comm.size() > 1) enter(Section::comm);  // else steps may still be running
   const Bounds extent = s.extent = place_atoms(first, true);
   DeviceAtoms& atoms = model_.atoms.edit_device();
   const int dimension = model_.box.dimension;
@@ -226,13 +227,11 @@ void Engine::rebuild(bool first) {
   remember_positions(atoms, s.reference);
   s.ghosts_are_stale = false;
   s.steps_since_rebuild = 0;
-  s.moved_too_far(0) = 0;
   s.statistics.ghosts = atoms.ghosts;
   s.statistics.listed_pairs = 0;
   if (!s.traversal) return;
 
   s.statistics.listed_pairs = s.traversal->build(current_neighborhood(), s.pair);
-  s.filter.atoms = {};  // or it would keep outgrown arrays alive
   const double neighbors = static_cast<double>(s.statistics.listed_pairs) / greater(atoms.owned, 1);
   const double guess =
       std::exchange(s.density, density_for(greater(neighbors, 1.0), s.filter.radius, dimension));
@@ -256,25 +255,26 @@ void Engine::follow_atoms() {
   State& s = *state_;
   const NeighborSettings& settings = model_.neighbor;
   ++s.steps_since_rebuild;
-  if (settings.check) {
-    fence();
-    follow(model_.comm.any(s.moved_too_far(0) != 0));
-  } else {
-    follow(s.steps_since_rebuild >= settings.delay && s.steps_since_rebuild % settings.every == 0);
-  }
+  ++s.watch.check;
+  s.tallied = TallyLevel::none;
+  s.ghosts_are_stale = !steps_move_ghosts();
+  s.check_is_open = settings.check;
+  if (!settings.check && s.steps_since_rebuild >= settings.delay &&
+      s.steps_since_rebuild % settings.every == 0)
+    renew_lists();
 }
 
 void Engine::follow_displaced_atoms() {
-  follow(model_.comm.any(
-      any_moved_beyond(model_.atoms.read_device(), state_->reference, 0.5 * state_->filter.skin)));
-}
-
-void Engine::follow(bool rebuild_now) {
   State& s = *state_;
   s.tallied = TallyLevel::none;
   s.ghosts_are_stale = true;
-  if (!rebuild_now) return;
-  fence();
+  if (model_.comm.any(
+          any_moved_beyond(model_.atoms.read_device(), s.reference, 0.5 * s.filter.skin)))
+    renew_lists();
+}
+
+void Engine::renew_lists() {
+  State& s = *state_;
   check_bonds();
   save_history();
   ++s.statistics.rebuilds;

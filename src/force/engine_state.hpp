@@ -25,7 +25,8 @@ struct Engine::State {
   Topology topology;
   Vectors reference;  // positions at the last rebuild
   int steps_since_rebuild = 0;
-  PinnedArray<int> moved_too_far{"tessera::integrate::moved_too_far", 1};
+  MoveWatch watch = MoveWatch::make();
+  bool check_is_open = false;  // left to the next force pass
   Array<std::int64_t> speeds_capped{"tessera::integrate::speeds_capped", limits::integrators};
 
   PairModel pair;

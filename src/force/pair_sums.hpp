@@ -41,13 +41,13 @@ struct PairTables {
 
   // One pair, with the potential's arithmetic in Real. Whether it is in range is decided in double,
   // because a force that jumps at the cutoff would make float's doubt an error far above round-off.
-  template <class Potential, class Real>
+  template <class Potential, class Real, bool KnownUniform = false>
   KOKKOS_FORCEINLINE_FUNCTION PairTerms<double> terms(double r2, int type_i, int type_j,
                                                       double charge_product,
                                                       int bonds_apart) const {
     const PairTable<Real>& table = in<Real>();
     const int k = type_i * type_stride + type_j;
-    Coefficients<Real> c = is_uniform ? table.uniform : table.by_types(k);
+    Coefficients<Real> c = KnownUniform || is_uniform ? table.uniform : table.by_types(k);
     if constexpr (!std::is_same_v<Real, double>) {
       c.cutoff2 = r2 < exact.by_types(k).cutoff2 ? HUGE_VALF : 0;
       c.coulomb_cutoff2 = r2 < exact.by_types(k).coulomb_cutoff2 ? HUGE_VALF : 0;
@@ -97,10 +97,6 @@ struct PairSums {
   }
   // Component k as the pair's other atom gets it.
   KOKKOS_FORCEINLINE_FUNCTION Number reaction(int k) const { return k < 3 ? -value[k] : value[k]; }
-  template <class Lanes>
-  KOKKOS_FORCEINLINE_FUNCTION void add_lanes(const PairSums<Lanes, Tallied>& lanes) {
-    for (int k = 0; k < size; ++k) value[k] += lane_sum(lanes.value[k]);
-  }
 };
 
 // Where a force pass leaves its results.
@@ -126,6 +122,13 @@ struct ForcePass {
         atoms.tally(i, k) = 0.5 * whole + (accumulate ? atoms.tally(i, k) : 0);
       }
     }
+  }
+  // For traversals that take Output::step. Returns what the step does.
+  template <bool Tallied>
+  KOKKOS_FORCEINLINE_FUNCTION double deliver(int i, const PairSums<double, Tallied>& sums) const {
+    if (!Tallied && output == Output::step) return step(i, total_force(i, sums.force()));
+    keep(i, sums);
+    return 0;
   }
   KOKKOS_FORCEINLINE_FUNCTION Vec3 total_force(int i, const Vec3& force) const {
     return accumulate ? force + step.atoms.f.vec(i) : force;
@@ -169,8 +172,9 @@ TallyTotals sum_by_atom(const char* label, int count, const ForcePass& pass,
 }
 
 // Calls visit(std::true_type or std::false_type).
+TESSERA_ANY_CALLABLE
 template <class Visit>
-auto with_flag(bool flag, const Visit& visit) {
+TESSERA_FUNCTION auto with_flag(bool flag, const Visit& visit) {
   return flag ? visit(std::true_type{}) : visit(std::false_type{});
 }
 

@@ -9,8 +9,7 @@ namespace tessera {
 // and a tail.
 template <class Real, bool Charged, bool Typed>
 class StagedAtoms {
-  // Measured on an H100: x and y together suit double, but in float three plain loads are faster.
-  static constexpr int head_size = !on_gpu ? 4 : sizeof(Real) == 8 ? 2 : 3;
+  static constexpr int head_size = on_gpu ? 16 / sizeof(Real) : 4;  // one load
   static constexpr int tail_size = greater((Charged ? 4 : 3) - head_size, 0);
   using Head = Bundle<Real, head_size>;
   using Tail = Bundle<Real, greater(tail_size, 1)>;
@@ -42,8 +41,10 @@ class StagedAtoms {
     if constexpr (on_gpu) {
       const Head head = heads_[slot(0)];
       const Tail tail = tail_size > 0 ? tails_[slot(0)] : Tail{};
-      return {{head.e[0], head.e[1], head_size > 2 ? head.e[head_size - 1] : tail.e[0]},
-              tail.e[greater(tail_size - 1, 0)]};
+      const auto part = [&](int k) {
+        return k < head_size ? head.e[k] : k < head_size + tail_size ? tail.e[k - head_size] : 0;
+      };
+      return {{part(0), part(1), part(2)}, part(3)};
     } else {
       return gather_quads<Real>([&](int lane) { return heads_ + slot(lane); });
     }

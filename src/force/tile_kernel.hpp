@@ -1,5 +1,6 @@
 // The fast path: a team stages its tile's candidates in scratch memory, each thread sums one atom's
-// list from there, and the integrator takes the force straight from registers.
+// list from there (on a CPU, each lane), and the integrator takes the force straight from
+// registers.
 #pragma once
 
 #include "force/pair_sums.hpp"
@@ -14,7 +15,8 @@ struct TileKernel {
   PairTables tables;
   ForcePass pass;
   Array<TallyTotals> tile_totals;
-  int slot_count;  // of the largest slice, with the slot that pads lists
+  PinnedArray<double> tile_motion;
+  int slot_count;  // of the largest slice, with the slots that pad lists
   int tile_atoms;
   int threads_per_atom;  // more than one keeps a GPU busy on a small system
   float float_range;     // how far from the tile's middle float is accurate enough
@@ -27,19 +29,27 @@ struct TileKernel {
   static constexpr bool mixed = sizeof(Real) < sizeof(double);
   static constexpr bool typed = Kind != Variety::uniform;
   static constexpr bool special = Kind == Variety::general;
-  using Staged = StagedAtoms<Real, Potential::charged, typed>;
+  static constexpr bool tagged = on_gpu && Kind == Variety::typed;  // entries carry the type
+  using Staged = StagedAtoms<Real, Potential::charged, typed && !tagged>;
   static constexpr int atoms_per_thread = on_gpu ? 1 : most_tile_atoms;
-  static constexpr int entries_per_round = greater(int{EntryBlock::size}, pack_width<Real>);
+  static constexpr int lanes = pack_width<Real>;
+  static constexpr int group = on_gpu ? TileView::warp : lanes;
 
   std::size_t scratch_bytes() const {
-    return greater(Staged::bytes(slot_count),
+    return sizeof(Tile) + scratch_alignment +
+           greater(Staged::bytes(slot_count),
                    sizeof(Vec3) * tile_atoms * (threads_per_atom - 1) + scratch_alignment);
   }
 
   KOKKOS_INLINE_FUNCTION void operator()(const Team& team) const {
-    const Tile tile = lists.tiles(team.league_rank());
+    // In scratch, to leave a GPU's registers to the pairs.
+    Tile& tile = *scratch<Tile>(team, 1);
+    if (team.team_rank() == 0) tile = lists.tiles(team.league_rank());
+    if (team.league_rank() == 0 && team.team_rank() == 0) pass.step.watch.announce_pass();
+    if (pass.step.watch.calls_off_pass()) return;
+    team.team_barrier();
     if (pass.part != ForcePass::Part::all &&
-        tile.needs_remote_ghosts != (pass.part == ForcePass::Part::boundary))
+        (tile.needs_remote_ghosts != 0) != (pass.part == ForcePass::Part::boundary))
       return;
     const Staged staged(team, slot_count);
     // Positions in float are taken from the tile's middle, so their accuracy does not depend on the
@@ -51,38 +61,45 @@ struct TileKernel {
     const int share = on_gpu ? team.team_rank() / tile_atoms : 0;
     const int first_atom = on_gpu ? team.team_rank() - share * tile_atoms : 0;
     const int my_atoms = clamp(tile.atoms - first_atom, 0, int{atoms_per_thread});
-    const auto for_my_atoms = [&](const auto& visit) {
-      for (int mine = 0; mine < atoms_per_thread && mine < my_atoms; ++mine)
-        visit(mine, first_atom + mine);
-    };
 
-    if (on_gpu && my_atoms > 0) prefetch_inputs(tile, first_atom);
     Sums sums[atoms_per_thread];
+    // A GPU thread asks for what it will need as early as it can.
+    const int early_a = lesser(first_atom, tile.atoms - 1);
+    int early_i = 0;
+    for (int k = 0; on_gpu && k < blocks_ahead; ++k)
+      prefetch(lists.first_block(tile, early_a) + lesser(k, tile.blocks_per_atom - 1) * group);
     for (int slice = 0; slice < tile.slices; ++slice) {
       if (slice > 0) team.team_barrier();
+      if (on_gpu) early_i = lists.atom(tile, early_a);
       stage(team, tile, slice, origin, staged);
-      team.team_barrier();
-      for_my_atoms(
-          [&](int mine, int a) { add_list(tile, slice, a, share, origin, staged, sums[mine]); });
+      for (int mine = 0; mine < (on_gpu ? 1 : my_atoms); mine += lanes) {
+        const int a = on_gpu ? early_a : mine;
+        const auto atom = [&](int lane) {
+          return on_gpu ? early_i : lists.atom(tile, lesser(a + lane, my_atoms - 1));
+        };
+        const Centre centre = centre_of(tile, slice, a, atom, share, origin);
+        if (on_gpu && slice == tile.slices - 1) pass.step.prefetch_inputs(early_i);
+        if (on_gpu) team.team_barrier();
+        if (my_atoms > 0) add_list(tile, slice, centre, atom, staged, sums + mine);
+      }
     }
     if constexpr (on_gpu && !Variant::tallied) {
       if (threads_per_atom > 1)
         merge_shares(team, share, static_cast<Vec3*>(staged.memory()), sums[0]);
-      if (share > 0) return;
     }
-    for_my_atoms([&](int mine, int a) {
-      const int i = lists.atom(tile, a);
-      if (!Variant::tallied && pass.output == ForcePass::Output::step) {
-        pass.step(i, pass.total_force(i, sums[mine].force()));
-      } else {
-        pass.keep(i, sums[mine]);
-      }
-    });
+    double motion = 0;
+    for (int mine = 0; mine < atoms_per_thread && mine < my_atoms && share == 0; ++mine)
+      motion += pass.deliver(on_gpu ? early_i : lists.atom(tile, mine), sums[mine]);
+    if (!Variant::tallied && pass.step.plan.measured_group != 0) {
+      reduce_over_team(team, Kokkos::Sum<double>(motion));
+      if (team.team_rank() == 0) in_flight(tile_motion(team.league_rank())) = motion;
+    }
     if constexpr (Variant::tallied) {
       TESSERA_UNROLL
       for (int k = 0; k < tally_parts; ++k) {
         double total = 0;
-        for_my_atoms([&](int mine, int) { total += sums[mine].part(k); });
+        for (int mine = 0; mine < atoms_per_thread && mine < my_atoms; ++mine)
+          total += sums[mine].part(k);
         reduce_over_team(team, Kokkos::Sum<double>(total));
         if (team.team_rank() == 0) tile_totals(team.league_rank()).value[k] = total;
       }
@@ -92,87 +109,122 @@ struct TileKernel {
  private:
   static constexpr int blocks_ahead = 3;
 
-  // Each phase would otherwise begin with a wait for memory.
-  KOKKOS_FORCEINLINE_FUNCTION void prefetch_inputs(const Tile& tile, int a) const {
-    for (int k = 0; k < blocks_ahead; ++k)
-      prefetch(lists.first_block(tile, a) + lesser(k, tile.blocks_per_atom - 1) * tile.atoms);
-    prefetch(&lists.blocks_through(tile, 0, a));
-    if (a * 32 < tile.candidates) prefetch(&lists.candidate(tile, 0, 0) + a * 32);
-  }
-
   KOKKOS_FORCEINLINE_FUNCTION void stage(const Team& team, const Tile tile, int slice,
                                          const Vec3& origin, const Staged staged) const {
     const DeviceFields& atoms = pass.step.atoms;
     const int slots = tile.slots(slice);
-    constexpr int batch = on_gpu ? 7 : 1;  // loads that a thread keeps in flight
-    const int threads = team_threads(team);
-    for (int first = team.team_rank(); first < slots; first += batch * threads) {
-      int j[batch];
-      Vec3 x[batch];
-      for (int k = 0; k < batch; ++k)
-        j[k] = lists.candidate(tile, slice, lesser(first + k * threads, slots - 1));
-      for (int k = 0; k < batch; ++k) x[k] = atoms.x.vec(j[k]);
-      for (int k = 0; k < batch; ++k) {
-        staged.put(lesser(first + k * threads, slots - 1),
-                   (mixed ? x[k] - origin : x[k]).template as<Real>(),
-                   Potential::charged ? static_cast<Real>(atoms.q(j[k])) : 0,
-                   typed ? atoms.type(j[k]) : 0);
-      }
-    }
-    if (team.team_rank() == 0) staged.put(slots, {static_cast<Real>(1e18), 0, 0}, 0, 0);
+    struct Candidate {
+      Vec3 x;
+      Real charge;
+      int type;
+    };
+    load_in_batches<7>(
+        team, slots,
+        [&](int slot) {
+          const int j = lists.candidate(tile, slice, slot);
+          return Candidate{atoms.x.vec(j), Potential::charged ? static_cast<Real>(atoms.q(j)) : 0,
+                           typed && !tagged ? atoms.type(j) : 0};
+        },
+        [&](int slot, const Candidate& one) {
+          staged.put(slot, (mixed ? one.x - origin : one.x).template as<Real>(), one.charge,
+                     one.type);
+        });
+    if (team.team_rank() < padding_slots)
+      staged.put(slots + team.team_rank(), {static_cast<Real>(1e18), 0, 0}, 0, 0);
   }
 
+  // An atom in each lane, and one thread's share of their lists.
   struct Centre {
+    PackedBlock first_block;
+    const EntryBlock* list;
+    int blocks;
     Vec<Lanes> position;
     Lanes charge;
-    int type_row;
+    Lanes doubt;  // how close to a cutoff, in r^2, a pair must be for float not to know its side
+    int type_row[lanes];
   };
 
-  KOKKOS_FORCEINLINE_FUNCTION void add_list(const Tile& tile, int slice, int a, int share,
-                                            const Vec3& origin, const Staged staged,
-                                            Sums& total) const {
+  template <class AtomOf>
+  KOKKOS_FORCEINLINE_FUNCTION Centre centre_of(const Tile& tile, int slice, int a,
+                                               const AtomOf& atom, int share,
+                                               const Vec3& origin) const {
     const DeviceFields& atoms = pass.step.atoms;
-    const int i = lists.atom(tile, a);
-    const auto p = (mixed ? atoms.x.vec(i) - origin : atoms.x.vec(i)).template as<Real>();
-    const Centre centre{
-        p.template as<Lanes>(),
-        Lanes(Potential::charged ? static_cast<Real>(atoms.q(i) * tables.charge_unit) : 0),
-        typed ? atoms.type(i) * tables.type_stride : 0};
-    // How close to a cutoff, in r^2, a pair must be for float not to know on which side it is.
-    const Real offset = greater(magnitude(p[0]), greater(magnitude(p[1]), magnitude(p[2])));
-    const Lanes doubt(offset < float_range ? 7e-8F * float_range * (offset + 0.25F * float_range)
-                                           : HUGE_VALF);
-
-    constexpr int blocks_per_round = entries_per_round / EntryBlock::size;
-    const int step = on_gpu ? threads_per_atom : blocks_per_round;
-    const int stride = step * TileView::block_stride(tile);
+    Centre centre;
     const int first = lists.blocks_before(tile, slice, a) + share;
-    const EntryBlock* at = lists.first_block(tile, a) + first * TileView::block_stride(tile);
-    int left = lists.blocks_through(tile, slice, a) - first;
-    PackedBlock next{};
-    if (on_gpu && left > 0) next = PackedBlock::at(at);
-    if (on_gpu && slice == tile.slices - 1) pass.step.prefetch_inputs(i);
+    centre.list = lists.first_block(tile, a) + lesser(first, tile.blocks_per_atom - 1) * group;
+    centre.first_block = on_gpu ? PackedBlock::once(centre.list) : PackedBlock{};
+    centre.blocks = lists.blocks_through(tile, slice, a) - first;
+    Lanes offset(0);
+    for (int d = 0; d < 3; ++d) {
+      centre.position[d] = make_pack<Real>([&](int lane) {
+        return mixed ? atoms.x(atom(lane), d) - origin[d] : atoms.x(atom(lane), d);
+      });
+      offset =
+          choose(offset < magnitude(centre.position[d]), magnitude(centre.position[d]), offset);
+    }
+    centre.doubt = choose(offset < Lanes(float_range),
+                          (offset + Lanes(0.25F * float_range)) * Lanes(7e-8F * float_range),
+                          Lanes(HUGE_VALF));
+    centre.charge = make_pack<Real>([&](int lane) {
+      return Potential::charged ? atoms.q(atom(lane)) * tables.charge_unit : 0;
+    });
+    for (int lane = 0; lane < lanes; ++lane)
+      centre.type_row[lane] = typed ? atoms.type(atom(lane)) * tables.type_stride : 0;
+    return centre;
+  }
+
+  template <class AtomOf>
+  KOKKOS_FORCEINLINE_FUNCTION void add_list(const Tile& tile, int slice, const Centre& centre,
+                                            const AtomOf& atom, const Staged staged,
+                                            Sums* totals) const {
+    const int step = on_gpu ? threads_per_atom : 1;
+    const int stride = step * group;
+    const EntryBlock* at = centre.list;
+    PackedBlock next = centre.first_block;
     LaneSums sums;
+    if constexpr (std::is_same_v<LaneSums, Sums>) {  // one set of registers then does for both
+      sums = *totals;
+      *totals = {};
+    }
     TESSERA_KEEP_ROLLED
-    for (; left > 0; left -= step, at += stride) {
-      const PackedBlock fetched = next;
-      if (on_gpu)
-        next = PackedBlock::at(left > step ? at + stride : at);  // early, to hide its latency
+    for (int left = centre.blocks; left > 0; left -= step, at += stride) {
+      PackedBlock fetched = next;
+      if (on_gpu) next = PackedBlock::once(left > step ? at + stride : at);
+      // No block is all ones. This use keeps nvcc from putting off the load to the end of the
+      // round.
+      if (next.word[0] == ~0U) fetched.word[3] = 0;
       if (on_gpu && left > blocks_ahead * step) prefetch(at + blocks_ahead * stride);
-      const auto* const entries = reinterpret_cast<const Entry*>(at);
+      for (int line = 0; !on_gpu && line < lanes; line += 4)
+        prefetch(at + 128 + line);  // lists follow each other
       const LaneSums before = sums;
       Lanes closest(1e30F);
       TESSERA_UNROLL
-      for (int e = 0; e < entries_per_round; e += pack_width<Real>)
+      for (int e = 0; e < EntryBlock::size; ++e)
         add_pairs(
-            centre, [&](int lane) { return on_gpu ? fetched[e] : entries[e + lane]; }, staged, sums,
+            centre, [&](int lane) { return on_gpu ? fetched[e] : at[lane].entry[e]; }, staged, sums,
             closest);
-      if (mixed && any_lane(closest < doubt)) {
-        sums = before;
-        add_exactly(tile, slice, i, entries, total);
+      if (!mixed || !any_lane(closest < centre.doubt)) continue;
+      sums = before;
+      TESSERA_KEEP_ROLLED
+      for (int e = 0; e < EntryBlock::size; ++e) {
+        LaneSums tried = sums;
+        closest = Lanes(1e30F);
+        add_pairs(
+            centre, [&](int lane) { return at[lane].entry[e]; }, staged, tried, closest);
+        if (!any_lane(closest < centre.doubt)) {
+          sums = tried;
+          continue;
+        }
+        for (int lane = 0; lane < lanes; ++lane)
+          add_exactly(tile, slice, atom(lane), at[lane].entry[e], totals[lane]);
       }
     }
-    total.add_lanes(sums);
+    TESSERA_UNROLL
+    for (int k = 0; k < Sums::size; ++k) {
+      Real values[lanes];
+      store_pack(sums.value[k], values);
+      for (int lane = 0; lane < lanes; ++lane) totals[lane].value[k] += values[lane];
+    }
   }
 
   // One entry for each lane. Lowers `closest` to the least distance in r^2 from a cutoff.
@@ -181,11 +233,16 @@ struct TileKernel {
                                              const Staged& staged, LaneSums& sums,
                                              Lanes& closest) const {
     const PairTable<Real>& table = tables.in<Real>();
-    const auto slot = [&](int lane) { return special ? entry(lane) & slot_mask : entry(lane); };
+    const auto slot = [&](int lane) {
+      return special || tagged ? entry(lane) & slot_mask : entry(lane);
+    };
     const Quad<Lanes> other = staged.get(slot);
     auto c = table.uniform.template as<Lanes>();
     if constexpr (typed) {
-      const auto row = [&](int lane) { return centre.type_row + staged.type(slot(lane)); };
+      const auto row = [&](int lane) {
+        return centre.type_row[lane] +
+               (tagged ? entry(lane) >> slot_bits : staged.type(slot(lane)));
+      };
       if constexpr (special) {
         const auto first_four =
             gather_quads<Real>([&](int lane) { return &table.by_types(row(lane)); });
@@ -214,19 +271,17 @@ struct TileKernel {
     sums.add(separation, Potential::evaluate(r2, c, charges, weight));
   }
 
-  // One round of entries in double, from the atoms' own positions.
-  KOKKOS_INLINE_FUNCTION void add_exactly(const Tile& tile, int slice, int i, const Entry* entries,
+  // One pair in double, from the atoms' own positions.
+  KOKKOS_INLINE_FUNCTION void add_exactly(const Tile& tile, int slice, int i, Entry entry,
                                           Sums& sums) const {
     const DeviceFields& atoms = pass.step.atoms;
-    TESSERA_KEEP_ROLLED
-    for (int e = 0; e < entries_per_round && (entries[e] & slot_mask) < tile.slots(slice); ++e) {
-      const int j = lists.candidate(tile, slice, entries[e] & slot_mask);
-      const Vec3 separation = atoms.x.vec(i) - atoms.x.vec(j);
-      sums.add(separation,
-               tables.terms<Potential, double>(norm2(separation), atoms.type(i), atoms.type(j),
-                                               Potential::charged ? atoms.q(i) * atoms.q(j) : 0,
-                                               entries[e] >> slot_bits));
-    }
+    if ((entry & slot_mask) >= tile.slots(slice)) return;
+    const int j = lists.candidate(tile, slice, entry & slot_mask);
+    const Vec3 separation = atoms.x.vec(i) - atoms.x.vec(j);
+    sums.add(separation,
+             tables.terms<Potential, double>(norm2(separation), atoms.type(i), atoms.type(j),
+                                             Potential::charged ? atoms.q(i) * atoms.q(j) : 0,
+                                             special ? entry >> slot_bits : 0));
   }
 
   KOKKOS_FORCEINLINE_FUNCTION void merge_shares(const Team& team, int share, Vec3* forces,

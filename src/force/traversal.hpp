@@ -2,6 +2,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 
 #include "comm/halo.hpp"
 #include "force/force_field.hpp"
@@ -43,6 +44,11 @@ class Traversal {
                               const ForcePass& pass) = 0;
   // Whether compute() takes Output::step, and parts other than Part::all.
   virtual bool is_fusing() const { return false; }
+  // If it can, the sum of what the steps of the last pass returned. Must follow each pass whose
+  // plan measures.
+  virtual std::optional<double> take_motion() { return {}; }
+  // Whether the skin tuner's costs describe it.
+  virtual bool takes_any_skin() const { return false; }
   // Puts what it remembers of each pair into the atoms' fields, from where build() takes it.
   virtual void save_history(const Neighborhood& /*near*/) {}
 

@@ -2,28 +2,31 @@
 // as a kernel of its own, or as the epilogue of a force kernel.
 #pragma once
 
+#include "comm/halo.hpp"
 #include "core/random.hpp"
 #include "core/simd.hpp"
 #include "integrate/step_plan.hpp"
-#include "system/device_atoms.hpp"
+#include "neighbor/move_watch.hpp"
 
 namespace tessera {
 
 struct AtomStep {
   StepPlan plan;
   DeviceFields atoms;
-  Vectors next_x;     // another buffer if a force kernel is still reading positions
-  Vectors reference;  // positions at the last rebuild; absent if moves are not watched
-  double move_limit2 = 0;
-  PinnedArray<int> moved_too_far;
+  Vectors next_x;  // another buffer if a force kernel is still reading positions
+  MoveWatch watch;
+  OwnImages images;
   Array<std::int64_t> speeds_capped;  // by mover
+  bool reads_masks = true;            // no need, if the plan names no group but "all"
 
-  KOKKOS_FORCEINLINE_FUNCTION void operator()(int i, Vec3 f) const {
-    const int mask = atoms.mask(i);
+  // Returns the atom's m v^2 if the plan measures it, or else 0.
+  KOKKOS_FORCEINLINE_FUNCTION double operator()(int i, Vec3 f) const {
+    const int mask = reads_masks ? atoms.mask(i) : ~0;
     const double mass = atoms.mass(i);
     Vec3 v = atoms.v.vec(i);
     Vec3 x = atoms.x.vec(i);
-    const Vec3 start = plan.advance && reference ? reference.vec(i) : Vec3{};
+    const Vec3 start = plan.advance && watch.reference ? watch.reference.vec(i) : Vec3{};
+    const int first_image = plan.advance ? images.first_of(i) : 0;
     const double kick_per_force = plan.half_kick * inverse_if(true, mass);
     TESSERA_KEEP_ROLLED
     for (int r = 0; r < plan.rule_count; ++r) {
@@ -33,27 +36,32 @@ struct AtomStep {
     for (int m = 0; m < plan.mover_count; ++m) {
       if ((mask & plan.movers[m].group) == 0) continue;
       const Vec3 change = f * kick_per_force;
-      if (plan.finish) kick(m, i, change, v);
+      if (plan.movers[m].spins) spin(i, mass);
+      if (plan.finish) kick(m, change, v);
       if (!plan.advance) continue;
       if (plan.movers[m].scale != 1) v = plan.movers[m].bias.scale_thermal(v, plan.movers[m].scale);
-      kick(m, i, change, v);
+      kick(m, change, v);
       x += v * plan.dt;
     }
     atoms.v.set(i, v);
     if (!plan.advance) {
       atoms.f.set(i, f);
-      return;
+      const Vec3 thermal = plan.measured_bias.remove(v.as<Stored>().as<double>());
+      return (mask & plan.measured_group) != 0 ? mass * norm2(thermal) : 0;
     }
     next_x.set(i, x);
-    if (reference && !(norm2(x - start) <= move_limit2)) moved_too_far(0) = 1;
+    images.move(i, first_image, x.as<Stored>().as<double>(), next_x);
+    if (watch.reference) watch.note(x - start);
+    return 0;
   }
 
   KOKKOS_FORCEINLINE_FUNCTION void prefetch_inputs(int i) const {
-    prefetch(&atoms.mask(i));
+    if (reads_masks) prefetch(&atoms.mask(i));
+    if (images.count > 0) prefetch(&images.first(i));
     if (atoms.common_mass == 0) prefetch(&atoms.type(i));
     for (int d = 0; d < 3; ++d) {
       prefetch(&atoms.v(i, d));
-      if (reference) prefetch(&reference(i, d));
+      if (watch.reference) prefetch(&watch.reference(i, d));
     }
   }
 
@@ -86,17 +94,23 @@ struct AtomStep {
     }
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION void kick(int m, int i, const Vec3& change, Vec3& v) const {
+  KOKKOS_FORCEINLINE_FUNCTION void kick(int m, const Vec3& change, Vec3& v) const {
     const Mover& mover = plan.movers[m];
     v += change;
     if (mover.speed_limit > 0 && norm2(v) > square(mover.speed_limit)) {
       v = v * (mover.speed_limit / std::sqrt(norm2(v)));
       fetch_add(speeds_capped(m), 1);
     }
-    if (mover.spins) {
-      const double inertia = 0.4 * atoms.rmass(i) * square(atoms.radius(i));
-      atoms.omega.set(i, atoms.omega.vec(i) + atoms.torque.vec(i) * (plan.half_kick / inertia));
-    }
+  }
+
+  // Half kicks one by one, so that the bits do not depend on whether they share a kernel.
+  KOKKOS_FORCEINLINE_FUNCTION void spin(int i, double mass) const {
+    const Vec3 change =
+        atoms.torque.vec(i) * (plan.half_kick / (0.4 * mass * square(atoms.radius(i))));
+    Vec3 omega = atoms.omega.vec(i);
+    if (plan.finish) omega += change;
+    if (plan.advance) omega += change;
+    atoms.omega.set(i, omega);
   }
 };
 

@@ -44,9 +44,19 @@ struct StepPlan {
   ForceRule rules[most_rules];
   int mover_count = 0;
   Mover movers[limits::integrators];
+  int measured_group = 0;  // whose temperature a thermostat will want once the step is finished
+  Bias measured_bias{};
   Step step = 0;
   double dt = 0;
   double half_kick = 0;  // the change of velocity per unit of force / mass
+
+  // All the groups that it names.
+  int groups() const {
+    int named = measured_group;
+    for (int r = 0; r < rule_count; ++r) named |= rules[r].group;
+    for (int m = 0; m < mover_count; ++m) named |= movers[m].group;
+    return named;
+  }
 };
 
 }  // namespace tessera

@@ -45,11 +45,9 @@ Grid Grid::choose(const Bounds& owned, double radius, double density, int dimens
   if (!(owned.lo[0] <= owned.hi[0])) return grid;
   const Vec3 extent = owned.hi - owned.lo;
   const double budget = lesser(4.0 * atoms + 4096, 1e9);
-  // Narrow rows fit the search sphere better, but each row costs about as much as ten candidates.
-  // On a busy GPU wide rows win for longer, as threads' lists then keep in step.
+  // Narrow rows fit the search sphere better, but each has its cost.
   const double neighbors = density / density_for(1, radius, dimension);
-  const bool busy_gpu = on_gpu && atoms > 800 * processors();
-  const int rows_per_radius = neighbors > 400 ? 3 : neighbors > (busy_gpu ? 200 : 30) ? 2 : 1;
+  const int rows_per_radius = neighbors > 400 ? 3 : neighbors > 200 ? 2 : 1;
 
   Vec3 cells = fit_axes(grid, 1, owned, radius, rows_per_radius, dimension, budget);
   constexpr double atoms_per_cell = 1.5;

@@ -5,20 +5,20 @@
 
 namespace tessera {
 
-// Both writers append to one atom's list. Past its room they only count.
+// Both writers append one slice's entries to a list of `used` blocks, and finish() returns how many
+// it then has. Past its room they only count.
 
 // Gathers a block in registers and stores it whole, as a GPU needs.
 class BlockWriter {
  public:
-  static constexpr int spare_blocks = 0;
-
-  KOKKOS_INLINE_FUNCTION BlockWriter(EntryBlock* first, int stride, int used, int room)
-      : next_(first + used * stride),
+  KOKKOS_INLINE_FUNCTION BlockWriter(EntryBlock* list, int stride, int used, int room)
+      : next_(list + used * stride),
         stride_(stride),
         room_(room * EntryBlock::size),
         count_(used * EntryBlock::size) {}
 
-  KOKKOS_FORCEINLINE_FUNCTION void add(unsigned entry) {
+  KOKKOS_FORCEINLINE_FUNCTION void add_if(bool wanted, unsigned entry) {
+    if (!wanted) return;
     for (int k = 0; k < 4; ++k)
       block_.word[k] = block_.word[k] >> 16 | (k < 3 ? block_.word[k + 1] : entry) << 16;
     if (++count_ % EntryBlock::size != 0 || count_ > room_) return;
@@ -26,15 +26,12 @@ class BlockWriter {
     next_ += stride_;
   }
   KOKKOS_FORCEINLINE_FUNCTION void add_each(int first_slot, unsigned hits) {
-    TESSERA_KEEP_ROLLED
-    for (; hits != 0; hits &= hits - 1) add(first_slot + lowest_bit(hits));
-  }
-  KOKKOS_INLINE_FUNCTION void pad(int slot, int multiple) {
-    TESSERA_KEEP_ROLLED
-    while ((count_ & (multiple - 1)) != 0) add(slot);
+    for_each_bit(hits, [&](int bit) { add_if(true, first_slot + bit); });
   }
   KOKKOS_FORCEINLINE_FUNCTION int count() const { return static_cast<int>(count_); }
-  KOKKOS_FORCEINLINE_FUNCTION int blocks() const {
+  KOKKOS_FORCEINLINE_FUNCTION int finish(int padding) {
+    TESSERA_KEEP_ROLLED
+    while (count_ % EntryBlock::size != 0) add_if(true, padding);
     return static_cast<int>(count_ / EntryBlock::size);
   }
 
@@ -46,37 +43,36 @@ class BlockWriter {
   unsigned count_;
 };
 
-// Writes entries where they belong, without a loop over bits, as a CPU needs. It may write up to
-// `spare_blocks` past the list's end.
+// Gathers the entries in a run, without a branch for each, as a CPU needs.
 class RunWriter {
  public:
-  static constexpr int spare_blocks = 2;
+  RunWriter(EntryBlock* list, int stride, int used, int room)
+      : list_(list), stride_(stride), used_(used), room_(room) {}
 
-  RunWriter(EntryBlock* first, int /*stride*/, int used, int room)
-      : entries_(reinterpret_cast<Entry*>(first)),
-        last_start_((room - spare_blocks) * EntryBlock::size),
-        count_(used * EntryBlock::size) {}
-
-  void add(int entry) {
-    if (count_ <= last_start_) entries_[count_] = entry;
-    ++count_;
+  void add_if(bool wanted, unsigned entry) {
+    run_[count_] = entry;
+    count_ += wanted ? 1 : 0;
   }
   void add_each(int first_slot, unsigned hits) {
-    if (count_ <= last_start_) write_set_bits(entries_ + count_, first_slot, hits);
+    write_set_bits(run_ + count_, first_slot, hits);
     count_ += bit_count(hits);
   }
-  void pad(int slot, int multiple) {
-    if (count_ <= last_start_)
-      std::fill_n(entries_ + count_, spare_blocks * EntryBlock::size, slot);
-    count_ = (count_ + multiple - 1) & -multiple;
+  int count() const { return used_ * EntryBlock::size + count_; }
+  int finish(int padding) {
+    std::fill_n(run_ + count_, EntryBlock::size, padding);
+    const int end = used_ + divide_up(count_, EntryBlock::size);
+    for (int k = used_; k < lesser(end, room_); ++k)
+      std::memcpy(list_ + k * stride_, run_ + (k - used_) * EntryBlock::size, sizeof(EntryBlock));
+    return end;
   }
-  int count() const { return count_; }
-  int blocks() const { return count_ / EntryBlock::size; }
 
  private:
-  Entry* entries_;
-  int last_start_;
-  int count_;
+  EntryBlock* list_;
+  int stride_;
+  int used_;
+  int room_;
+  int count_ = 0;
+  Entry run_[most_slots_in_a_slice + sieve_width];
 };
 
 using ListWriter = std::conditional_t<on_gpu, BlockWriter, RunWriter>;

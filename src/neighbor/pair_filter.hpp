@@ -39,28 +39,41 @@ struct PairFilter {
     return true;
   }
 
-  // `unlisted`, or the number of bonds between owned atom i and another: 0 for an ordinary pair.
-  template <class Index>
-  KOKKOS_FORCEINLINE_FUNCTION int bonds_between(int i, Id partner,
-                                                const Index& partner_index) const {
-    Id found = 0;
+  // Sets each of `apart` to `unlisted`, or to the number of bonds between owned atom i and the
+  // other: 0 for an ordinary pair. Several at once share loads on a GPU and a vector on a CPU.
+  template <int Count>
+  KOKKOS_FORCEINLINE_FUNCTION void count_bonds_between(int i, const int (&others)[Count],
+                                                       int (&apart)[Count]) const {
+    std::uint64_t keys[Count];
+    std::uint64_t found[Count] = {};
+    for (int n = 0; n < Count; ++n) keys[n] = atoms.id(others[n]) << 2;
     TESSERA_KEEP_ROLLED
-    for (int k = 0; k < atoms.special.width; ++k)
-      found |= atoms.special(i, k) >> 2 == partner ? atoms.special(i, k) : 0;
-    const int bonds_apart = static_cast<int>(found & 3);
-    // Any but the closest image of the partner is an ordinary neighbour.
-    if (meets_images && bonds_apart != 0) {
-      const Vec3 separation = atoms.x.vec(i) - atoms.x.vec(partner_index());
-      if (norm2(box.minimum_image(separation) - separation) > 0) return 0;
+    for (int k = 0; k < atoms.special.width; ++k) {
+      const std::uint64_t special = atoms.special(i, k);
+      TESSERA_VECTORISE
+      for (int n = 0; n < Count; ++n)
+        found[n] |= (special ^ keys[n]) & -std::uint64_t{(special ^ keys[n]) < 4};
     }
-    const int kept = (plain_specials >> bonds_apart & 1U) != 0 ? 0 : bonds_apart;
-    return (dropped_specials >> bonds_apart & 1U) != 0 ? unlisted : kept;
+    for (int n = 0; n < Count; ++n) apart[n] = static_cast<int>(found[n]);
+    if (meets_images) {  // any but the closest image of the partner is an ordinary neighbour
+      for (int n = 0; n < Count; ++n) {
+        const Vec3 separation = atoms.x.vec(i) - atoms.x.vec(others[n]);
+        if (apart[n] != 0 && norm2(box.minimum_image(separation) - separation) > 0) apart[n] = 0;
+      }
+    }
+    TESSERA_VECTORISE
+    for (int n = 0; n < Count; ++n) {
+      const int kept = (plain_specials >> apart[n] & 1U) != 0 ? 0 : apart[n];
+      apart[n] = (dropped_specials >> apart[n] & 1U) != 0 ? int{unlisted} : kept;
+    }
   }
 
   // Both of the above. An `r2` of 0 leaves out the test of distance.
   KOKKOS_INLINE_FUNCTION int classify(int i, int j, double r2) const {
     if (!admits(i, j, r2)) return unlisted;
-    return special_depth == 0 ? 0 : bonds_between(i, atoms.id(j), [j] { return j; });
+    int apart[] = {0};
+    if (special_depth > 0) count_bonds_between(i, {j}, apart);
+    return apart[0];
   }
 
  private:

@@ -12,22 +12,27 @@ Pencils choose_pencils(const Grid& grid, int tile_atoms, double density, int dim
   Pencils pencils;
   for (int d = 1; d < 3; ++d) {
     const int rows = grid.cells[d] - 2 * grid.margin[d];
-    const double across = std::round(rows / greater(std::round(edge / grid.width[d]), 1.0));
+    const double across = rows / greater(std::round(edge / grid.width[d]), 1.0);
     pencils.across[d] = greater(static_cast<int>(across), divide_up(rows, Pencils::most_rows));
+    pencils.rows_each[d] = rows / pencils.across[d];
+    pencils.wider[d] = rows % pencils.across[d];
   }
   return pencils;
 }
 
-// Cuts each pencil into the fewest tiles, in whole warps where it can. Returns their number.
-int cut_pencils(const CellOrder& cells, const Pencils& pencils, int tile_atoms,
-                const Array<Tile>& tiles) {
+// Cuts each pencil into the fewest tiles, in whole warps where it can, and resets the counters.
+void cut_pencils(const CellOrder& cells, const Pencils& pencils, int tile_atoms,
+                 const Array<Tile>& tiles, const Array<std::int64_t>& counters) {
   const auto atoms_in = KOKKOS_LAMBDA(int pencil) {
     return owned_before(cells, pencils.rows(cells.grid, pencil), cells.grid.cells[0]);
   };
-  return static_cast<int>(exclusive_scan(
-      "tessera::neighbor::cut_pencils", pencils.across[1] * pencils.across[2],
+  const int last = pencils.across[1] * pencils.across[2] - 1;
+  start_scan(
+      "tessera::neighbor::cut_pencils", last + 1,
       KOKKOS_LAMBDA(int pencil) { return divide_up(atoms_in(pencil), tile_atoms); },
       KOKKOS_LAMBDA(int pencil, std::int64_t first_tile, std::int64_t count) {
+        for (int k = 0; k < tile_counters && pencil == last; ++k)
+          counters(k) = k == tiles_cut ? first_tile + count : 0;
         if (count == 0) return;
         const int atoms = atoms_in(pencil);
         const int each = divide_up(atoms, 32 * static_cast<int>(count)) * 32;
@@ -37,13 +42,14 @@ int cut_pencils(const CellOrder& cells, const Pencils& pencils, int tile_atoms,
           tile.first = k * each;
           tile.atoms = lesser(each, atoms - k * each);
         }
-      }));
+      });
 }
 
 template <class Search>
-void launch(const Search& search, int tiles, int tile_atoms) {
-  Kokkos::parallel_for("tessera::neighbor::search_tiles",
-                       teams<most_tile_atoms, 4>(tiles, tile_atoms, Search::scratch_bytes), search);
+void launch(const Search& search, int most_tiles) {
+  Kokkos::parallel_for(
+      "tessera::neighbor::search_tiles",
+      teams<most_tile_atoms, 4>(most_tiles, most_tile_atoms, Search::scratch_bytes), search);
 }
 
 }  // namespace
@@ -52,35 +58,42 @@ void TileLists::build(const CellOrder& cells, const PairFilter& filter, int owne
                       double density, const TileShape& shape) {
   const ProfileRegion region("tessera::neighbor::tile_lists");
   const Pencils pencils = choose_pencils(cells.grid, shape.atoms, density, filter.box.dimension);
-  make_room(view_.tiles, "tessera::neighbor::tiles",
-            owned / shape.atoms + lesser(owned, pencils.across[1] * pencils.across[2]));
+  const int most_tiles = owned / shape.atoms + lesser(owned, pencils.across[1] * pencils.across[2]);
+  make_room(view_.tiles, "tessera::neighbor::tiles", most_tiles);
   make_room(counters_, "tessera::neighbor::tile_counters", tile_counters);
-  count_ = owned == 0 ? 0 : cut_pencils(cells, pencils, shape.atoms, view_.tiles);
+  make_room(found_, "tessera::neighbor::tile_counters", tile_counters);
+  const auto counters = counters_;
+  const auto found = found_;
+  view_.lanes = shape.lanes;
+  count_ = 0;
   pairs_ = 0;
+  if (owned == 0) return;
 
   if (view_.blocks.extent(0) == 0) {  // without room, the first search would only count
     const double neighbors =
         filter.is_selective() ? 0 : density / density_for(1, filter.radius, filter.box.dimension);
-    blocks_guess_ =
-        static_cast<int>(1.12 * neighbors / EntryBlock::size) + 1 + ListWriter::spare_blocks;
+    blocks_guess_ = static_cast<int>(1.12 * neighbors / EntryBlock::size) + 1;
     make_room(view_.blocks, "tessera::neighbor::tile_blocks", std::int64_t{owned} * blocks_guess_);
   }
 
-  while (count_ > 0) {
-    const auto counters = counters_;
-    Kokkos::parallel_for(
-        "tessera::neighbor::clear_counters", range(tile_counters),
-        KOKKOS_LAMBDA(int k) { counters(k) = 0; });
+  while (true) {
+    cut_pencils(cells, pencils, shape.atoms, view_.tiles, counters);
     if (filter.is_selective()) {
-      launch(TileSearch<true>{cells, filter, view_, pencils, counters, shape, blocks_guess_,
-                              first_remote},
-             count_, shape.atoms);
+      launch(
+          TileSearch<true>{
+              {cells, filter, view_, shape}, pencils, counters, blocks_guess_, first_remote},
+          most_tiles);
     } else {
-      launch(TileSearch<false>{cells, filter, view_, pencils, counters, shape, blocks_guess_,
-                               first_remote},
-             count_, shape.atoms);
+      launch(
+          TileSearch<false>{
+              {cells, filter, view_, shape}, pencils, counters, blocks_guess_, first_remote},
+          most_tiles);
     }
-    const std::vector<std::int64_t> found = download(counters, tile_counters);
+    Kokkos::parallel_for(
+        "tessera::neighbor::report_counters", range(tile_counters),
+        KOKKOS_LAMBDA(int k) { found(k) = counters(k); });
+    fence();
+    count_ = static_cast<int>(found[tiles_cut]);
     if (found[table_used] > static_cast<std::int64_t>(view_.table.extent(0))) {
       make_room(view_.table, "tessera::neighbor::tile_table", found[table_used]);
       continue;
@@ -90,7 +103,7 @@ void TileLists::build(const CellOrder& cells, const PairFilter& filter, int owne
     // The least room that nearly all tiles get by with, unless that is far above the mean.
     const int last_guess = blocks_guess_;
     if (found[tiles_past_guess] * 2 > count_) {
-      const auto generous = 2 * pairs_ / owned / EntryBlock::size + 2 + ListWriter::spare_blocks;
+      const auto generous = 2 * pairs_ / owned / EntryBlock::size + 2;
       blocks_guess_ = static_cast<int>(
           greater<std::int64_t>(last_guess + 1, lesser(found[largest_blocks], generous)));
     } else if (found[tiles_past_guess] * 16 > count_ ||
@@ -104,6 +117,9 @@ void TileLists::build(const CellOrder& cells, const PairFilter& filter, int owne
         view_.blocks, "tessera::neighbor::tile_blocks",
         last_guess >= blocks_guess_ ? found[blocks_used] : std::int64_t{owned} * blocks_guess_);
   }
+  // A short list cannot fill the banks evenly.
+  if (on_gpu && pairs_ > std::int64_t{owned} * 2 * banks)
+    order_by_bank(view_, count_, shape.atoms, static_cast<int>(found[largest_blocks]));
 }
 
 }  // namespace tessera

@@ -14,13 +14,19 @@ namespace tessera {
 
 constexpr int most_tile_atoms = on_gpu ? 256 : 1024;
 
-// A slot in the low bits, and in the top two the number of bonds between the atoms.
+// A slot in the low bits. The rest holds the number of bonds between the atoms, or else may hold
+// the slot's type.
 using Entry = std::uint16_t;
-constexpr int slot_bits = 14;
+constexpr int slot_bits = on_gpu ? 12 : 14;
 constexpr int slot_mask = (1 << slot_bits) - 1;
+constexpr int most_tagged_types = (1 << (16 - slot_bits)) - 1;
 constexpr int most_slots_in_a_slice = on_gpu ? 2784 : 16352;
 
-// Lists are padded to whole blocks with the slot just past the slice's last.
+// Scratch memory on a GPU serves this many 8-byte words at once, if no two are from the same bank.
+constexpr int banks = 16;
+
+// Lists are padded to whole blocks with the slots just past the slice's last.
+constexpr int padding_slots = on_gpu ? banks : 1;
 struct alignas(16) EntryBlock {
   static constexpr int size = 8;
   Entry entry[size];
@@ -33,6 +39,9 @@ struct __attribute__((aligned(16), may_alias)) PackedBlock {
   KOKKOS_FORCEINLINE_FUNCTION static PackedBlock at(const EntryBlock* block) {
     return *reinterpret_cast<const PackedBlock*>(block);
   }
+  KOKKOS_FORCEINLINE_FUNCTION static PackedBlock once(const EntryBlock* block) {
+    return read_once(reinterpret_cast<const PackedBlock*>(block));
+  }
   KOKKOS_FORCEINLINE_FUNCTION Entry operator[](int k) const { return word[k / 2] >> (k % 2 * 16); }
 };
 
@@ -44,8 +53,8 @@ struct Tile {
   int atoms;
   int candidates;
   int slices;
-  int blocks_per_atom;  // the room each has
-  bool needs_remote_ghosts;
+  int blocks_per_atom;      // the room each has
+  int needs_remote_ghosts;  // 0 or 1
 
   // How many of the first `count` candidates are dealt to `slice`.
   KOKKOS_INLINE_FUNCTION int slots_below(int slice, int count) const {
@@ -58,13 +67,15 @@ struct Tile {
 struct TileShape {
   int atoms;
   int slot_limit;
-  int entries_per_round;  // lists are padded to a multiple; a power of two, and at least a block
+  bool tags_types;
+  int lanes;  // this many atoms in a row share a Pack, so their lists are padded to one length
 };
 
 struct TileView {
   Array<Tile> tiles;
   Array<int> table;
   Array<EntryBlock> blocks;
+  int lanes = 1;  // as in TileShape
 
   KOKKOS_FORCEINLINE_FUNCTION int& atom(const Tile& tile, int a) const {
     return table(tile.table + a);
@@ -79,15 +90,18 @@ struct TileView {
   KOKKOS_FORCEINLINE_FUNCTION int& candidate(const Tile& tile, int slice, int slot) const {
     return table(tile.table + ((1 + tile.slices) * tile.atoms + slot * tile.slices + slice));
   }
-  // Neighbouring GPU threads read neighbouring blocks; a CPU thread reads its atom's in a run.
+  // The lists of a group of atoms are interleaved, so that neighbouring threads or lanes read
+  // neighbouring blocks. An atom's next block is group() further on.
+  static constexpr int warp = 32;
+  KOKKOS_FORCEINLINE_FUNCTION int group() const { return on_gpu ? int{warp} : lanes; }
   KOKKOS_FORCEINLINE_FUNCTION EntryBlock* first_block(const Tile& tile, int a) const {
-    return blocks.data() + tile.list +
-           (on_gpu ? a : static_cast<std::int64_t>(a) * tile.blocks_per_atom);
-  }
-  KOKKOS_FORCEINLINE_FUNCTION static int block_stride(const Tile& tile) {
-    return on_gpu ? tile.atoms : 1;
+    return blocks.data() + tile.list + std::int64_t{a & -group()} * tile.blocks_per_atom +
+           (a & (group() - 1));
   }
 };
+
+// Reorders each list so that the threads of a GPU seldom read from the same bank at once.
+void order_by_bank(const TileView& lists, int tiles, int tile_atoms, int most_blocks);
 
 class TileLists {
  public:
@@ -103,6 +117,7 @@ class TileLists {
  private:
   TileView view_;
   Array<std::int64_t> counters_;
+  PinnedArray<std::int64_t> found_;  // the counters, for the host
   int count_ = 0;
   int most_slots_ = 0;
   int blocks_guess_ = 1;

@@ -9,6 +9,8 @@ namespace tessera {
 struct Pencils {
   static constexpr int most_rows = 8;  // along y, and along z
   Int3 across{1, 1, 1};                // their number along y and z
+  Int3 rows_each{};
+  Int3 wider{};  // this many, the first ones, have a row more
 
   struct Rows {
     Int3 first;
@@ -23,10 +25,8 @@ struct Pencils {
     const Int3 at{0, pencil % across[1], pencil / across[1]};
     Rows result{};
     for (int d = 1; d < 3; ++d) {
-      const std::int64_t inner = grid.cells[d] - 2 * grid.margin[d];
-      result.first[d] = grid.margin[d] + static_cast<int>(at[d] * inner / across[d]);
-      result.count[d] =
-          grid.margin[d] + static_cast<int>((at[d] + 1) * inner / across[d]) - result.first[d];
+      result.first[d] = grid.margin[d] + at[d] * rows_each[d] + lesser(at[d], wider[d]);
+      result.count[d] = rows_each[d] + (at[d] < wider[d] ? 1 : 0);
     }
     return result;
   }
@@ -48,15 +48,11 @@ KOKKOS_INLINE_FUNCTION int owned_before(const CellOrder& cells, const Pencils::R
   return count;
 }
 
-// Calls visit(k, row) for each k below before[rows], where before[row] <= k < before[row + 1].
-template <class Visit>
-KOKKOS_INLINE_FUNCTION void for_each_in_rows(const Team& team, const int* before, int rows,
-                                             const Visit& visit) {
-  const int threads = team_threads(team);
-  for (int k = team.team_rank(), row = 0, end = before[rows]; k < end; k += threads) {
-    while (before[row + 1] <= k) ++row;
-    visit(k, row);
-  }
+// The row with before[row] <= k < before[row + 1], from `row` on.
+KOKKOS_FORCEINLINE_FUNCTION int advance_to(int k, const int* before, int& row) {
+  TESSERA_KEEP_ROLLED
+  while (before[row + 1] <= k) ++row;
+  return row;
 }
 
 // Lives in a team's scratch. The tile's own atoms, and its candidates, are each a run from each of
@@ -80,13 +76,15 @@ struct TileOutline {
     Kokkos::single(Kokkos::PerTeam(team), [&] {
       own = pencils.rows(cells.grid, tile.pencil);
       near = {own.first - cells.grid.margin, own.count + cells.grid.margin * 2};
+      end_layer[0] = end_layer[1] = 0;
     });
     team.team_barrier();
-    TESSERA_KEEP_ROLLED
-    for (int end = 0; end < 2; ++end) cut_at(team, cells, tile.first + end * tile.atoms, end);
-    team.team_barrier();
-    Kokkos::parallel_for(Kokkos::TeamThreadRange(team, near.total()),
-                         [&](int row) { find_window(cells, radius, row); });
+    find_end_layers(team, cells, tile);
+    const int own_rows = own.total();
+    Kokkos::parallel_for(Kokkos::TeamThreadRange(team, 2 * own_rows + near.total()), [&](int k) {
+      if (k >= 2 * own_rows) return find_window(cells, radius, k - 2 * own_rows);
+      cut_row(cells, tile, k % 2, k / 2);
+    });
     team.team_barrier();
     Kokkos::single(Kokkos::PerTeam(team), [&] {
       int sum = own_before[0] = 0;
@@ -99,46 +97,56 @@ struct TileOutline {
     team.team_barrier();
   }
 
-  // Returns the highest index among the candidates.
-  KOKKOS_INLINE_FUNCTION int fill_table(const Team& team, const CellOrder& cells,
-                                        const TileView& lists, const Tile& tile) const {
+  // Also finds whether the tile needs remote ghosts.
+  KOKKOS_INLINE_FUNCTION void fill_table(const Team& team, const CellOrder& cells,
+                                         const TileView& lists, int first_remote,
+                                         Tile& tile) const {
     int* const atoms = &lists.atom(tile, 0);
-    for_each_in_rows(team, own_before, own.total(),
-                     [&](int a, int row) { atoms[a] = cut[0][row] + a - own_before[row]; });
-    int* const candidates = &lists.candidate(tile, 0, 0);
+    int* const table = &lists.candidate(tile, 0, 0);
+    for (int a = team.team_rank(), row = 0, end = tile.atoms; a < end; a += team_threads(team)) {
+      advance_to(a, own_before, row);
+      atoms[a] = cut[0][row] + a - own_before[row];
+    }
+    int row = 0;
     int highest = 0;
-    for_each_in_rows(team, near_before, near.total(), [&](int k, int row) {
-      const int j = cells.atom_at(near_first[row] + k - near_before[row]);
-      candidates[k] = j;
-      highest = greater(highest, j);
-    });
-    reduce_over_team(team, Kokkos::Max<int>(highest));
+    load_in_batches<4>(
+        team, candidates(),
+        [&](int k) {
+          advance_to(k, near_before, row);
+          return cells.atom_at(near_first[row] + k - near_before[row]);
+        },
+        [&](int k, int j) { highest = greater(highest, table[k] = j); });
+    if (highest >= first_remote) Kokkos::atomic_fetch_max(&tile.needs_remote_ghosts, 1);
     team.team_barrier();
-    return highest;
   }
 
  private:
-  // Cuts the pencil after `rank` owned atoms, counting layer by layer and within a layer row by
-  // row.
-  KOKKOS_INLINE_FUNCTION void cut_at(const Team& team, const CellOrder& cells, int rank, int end) {
-    // Finds the layer of the first atom after the cut, or at the far end of the last atom before
-    // it. Each thread tries one, so a GPU team seldom needs a second round.
-    int layer = 0;
-    for (int high = cells.grid.cells[0]; high - layer > 1;) {
-      const int step = divide_up(high - layer, team_threads(team) + 1);
-      const int mine = layer + (team.team_rank() + 1) * step;
-      int passed = mine < high && owned_before(cells, own, mine) <= rank - end ? 1 : 0;
-      reduce_over_team(team, Kokkos::Sum<int>(passed));
-      layer += passed * step;
-      high = lesser(high, layer + step);
+  // A pencil's atoms are counted layer by layer, and within a layer row by row. This finds the
+  // layers of the tile's first and last atoms, by bisection or on a GPU with a warp for each.
+  KOKKOS_INLINE_FUNCTION void find_end_layers(const Team& team, const CellOrder& cells,
+                                              const Tile& tile) {
+    constexpr int tries = on_gpu ? 32 : 1;
+    const int layers = cells.grid.cells[0];
+    for (int step = layers; step > 1;) {
+      step = divide_up(step, tries + 1);
+      const int start[] = {end_layer[0], end_layer[1]};
+      team.team_barrier();
+      Kokkos::parallel_for(Kokkos::TeamThreadRange(team, 2 * tries), [&](int k) {
+        const int end = k / tries;
+        const int layer = (end == 0 ? start[0] : start[1]) + (k % tries + 1) * step;
+        if (layer < layers &&
+            owned_before(cells, own, layer) <= tile.first + end * (tile.atoms - 1))
+          Kokkos::atomic_fetch_max(&end_layer[end], layer);
+      });
+      team.team_barrier();
     }
-    if (team.team_rank() == 0) end_layer[end] = layer;
-    Kokkos::parallel_for(Kokkos::TeamThreadRange(team, own.total()), [&](int row) {
-      const int cell = own.cell(cells.grid, row, layer);
-      const int room = cells.owned_start(cell + 1) - cells.owned_start(cell);
-      cut[end][row] =
-          cells.owned_start(cell) + clamp(rank - owned_before(cells, own, layer, row), 0, room);
-    });
+  }
+
+  KOKKOS_INLINE_FUNCTION void cut_row(const CellOrder& cells, const Tile& tile, int end, int row) {
+    const int cell = own.cell(cells.grid, row, end_layer[end]);
+    const int room = cells.owned_start(cell + 1) - cells.owned_start(cell);
+    const int left = tile.first + end * tile.atoms - owned_before(cells, own, end_layer[end], row);
+    cut[end][row] = cells.owned_start(cell) + clamp(left, 0, room);
   }
 
   // The part of a nearby row that the tile's atoms can reach.

@@ -11,8 +11,8 @@ int extend_specials(DeviceAtoms& atoms, const DeviceColumn<int, 0>& partner_inde
   const DeviceFields fields = atoms.fields;
   const auto known = fields.special;
   const auto extended = atoms.spare<special_message>().special;
-  const auto totals = reduce<0, 1>(
-      "tessera::neighbor::find_specials", atoms.owned, KOKKOS_LAMBDA(int i, Totals<0, 1>& widest) {
+  return static_cast<int>(largest(
+      "tessera::neighbor::find_specials", atoms.owned, KOKKOS_LAMBDA(int i) {
         int count = 0;
         for (int k = 0; k < known.width; ++k) {
           extended(i, k) = level == 1 ? 0 : known(i, k);
@@ -33,9 +33,8 @@ int extend_specials(DeviceAtoms& atoms, const DeviceColumn<int, 0>& partner_inde
             if ((entry & 3) == level - 1) add(entry >> 2);
           }
         }
-        widest.raise(0, count);
-      });
-  return static_cast<int>(greater(totals.max(0), 0.0));
+        return count;
+      }));
 }
 
 }  // namespace

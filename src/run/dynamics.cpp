@@ -54,7 +54,13 @@ class Dynamics {
     } else {
       StepPlan fused = plan(true, advanced_);
       for (Fix* fix : forcers_) fused.rules[fused.rule_count++] = fix->force_rule();
-      engine_.compute_forces(TallyLevel::none, model_.clock.dt, fused);
+      Temperature* thermometer = nullptr;
+      for (const auto& fix : fixes_) {
+        if (thermometer == nullptr && fix->acts_after(now)) thermometer = fix->thermometer();
+      }
+      if (thermometer != nullptr) thermometer->ask_for(fused);
+      const auto measured = engine_.compute_forces(TallyLevel::none, model_.clock.dt, fused);
+      if (measured && thermometer != nullptr) thermometer->accept(*measured);
     }
     if (acting > 0) end_step(!observed && acting == 1);
     // Fixes take turns, and for contacts none may find its tally missing.

@@ -1,6 +1,7 @@
 // Random systems of every atom style go through migration and halo building, on any rank count.
 #include "comm/halo.hpp"
 #include "comm/migration.hpp"
+#include "comm/survey.hpp"
 #include "neighbor/topology.hpp"
 #include "support.hpp"
 
@@ -131,7 +132,7 @@ TEST(Exchange, GhostsAreWholeAndAnUpdateRestoresThem) {
   for (int seed = 0; seed < 12; ++seed) {
     SCOPED_TRACE(seed);
     Scene scene(seed);
-    scene.halo.build(scene.atoms, scene.box, scene.grid, halo_width);
+    scene.halo.build(scene.atoms, local_extent(scene.atoms), scene.box, scene.grid, halo_width);
     scene.expect_complete_halo();
     const std::pair ghosts{scene.atoms.owned, scene.atoms.total()};
     for_each_field<motion_message>(
@@ -147,7 +148,7 @@ TEST(Exchange, GhostsAreWholeAndAnUpdateRestoresThem) {
 TEST(Exchange, TheReverseSumCountsEveryGhostOnce) {
   for (int seed = 0; seed < 6; ++seed) {
     Scene scene(seed);
-    scene.halo.build(scene.atoms, scene.box, scene.grid, halo_width);
+    scene.halo.build(scene.atoms, local_extent(scene.atoms), scene.box, scene.grid, halo_width);
     Kokkos::deep_copy(scene.atoms.fields.f.view, 1.0);
     scene.halo.reverse_sum(scene.atoms, scene.atoms.fields.f);
     const HostAtoms host = scene.with_ghosts();
@@ -167,7 +168,7 @@ TEST(Exchange, BondsFindTheClosestImageOfTheirPartner) {
     for (int i = 0; i < host.count; ++i)
       host.bond_partner(i) = first_id + (host.id(i) - first_id + 1) % atom_count;
     scene.atoms.upload(host);
-    scene.halo.build(scene.atoms, scene.box, scene.grid, 2 * halo_width);
+    scene.halo.build(scene.atoms, local_extent(scene.atoms), scene.box, scene.grid, 2 * halo_width);
     Topology topology;
     topology.locate_partners(scene.atoms);
     const auto partners =
