@@ -1,6 +1,5 @@
 #include "core/device.hpp"
 
-#include <sys/mman.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -73,12 +72,6 @@ void stop_device() {
 
 std::int64_t* scan_shares() { return buffers->scan_shares.data(); }
 void* result_memory() { return buffers->results.data(); }
-
-void prefer_huge_pages(void* memory, std::size_t bytes) {
-  constexpr std::size_t huge_page = 2 << 20;
-  if (std::align(huge_page, huge_page, memory, bytes) != nullptr)
-    madvise(memory, bytes / huge_page * huge_page, MADV_HUGEPAGE);
-}
 
 void wait_for_device() { fence(); }
 

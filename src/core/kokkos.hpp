@@ -61,14 +61,9 @@ void wait_until(const Arrived& arrived) {
   fence();
 }
 
-// Spares a CPU most page faults and misses of its address cache.
-void prefer_huge_pages(void* memory, std::size_t bytes);
-
 template <class View, class... Extents>
 View uninitialized(const std::string& label, Extents... extents) {
-  View view(Kokkos::view_alloc(Kokkos::WithoutInitializing, label), extents...);
-  if (!on_gpu) prefer_huge_pages(view.data(), view.span() * sizeof(*view.data()));
-  return view;
+  return View(Kokkos::view_alloc(Kokkos::WithoutInitializing, label), extents...);
 }
 
 // A little slack, so that sizes that jitter from one rebuild to the next allocate nothing.

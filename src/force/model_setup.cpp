@@ -99,6 +99,7 @@ PairModel make_pair_model(Model& model, double skin, PairFilter& filter) {
       if (c.cutoff2 != last.cutoff2 || c.coulomb_cutoff2 != last.coulomb_cutoff2)
         pair.variety = Variety::general;
     }
+    pair.tables.cutoffs_vary = pair.variety == Variety::general;
     pair.tables.is_uniform = pair.variety == Variety::uniform;
     // Checked lists may be longer than they need be, which builds them faster.
     one_radius = least_radius >= (settings.check ? 0.85 : 1) * filter.radius;

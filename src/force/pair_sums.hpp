@@ -28,6 +28,7 @@ struct PairTables {
   PairTable<float> rough;
   int type_stride = 0;
   bool is_uniform = false;
+  bool cutoffs_vary = false;
   double charge_unit = 0;
 
   template <class Real>

@@ -1,6 +1,5 @@
-// The fast path: a team stages its tile's candidates in scratch memory, each thread sums one atom's
-// list from there (on a CPU, each lane), and the integrator takes the force straight from
-// registers.
+// The fast path: a team stages its tile's candidates in scratch memory, each GPU thread or CPU lane
+// sums one atom's list from there, and the integrator takes the force straight from it.
 #pragma once
 
 #include "force/pair_sums.hpp"
@@ -108,6 +107,8 @@ struct TileKernel {
 
  private:
   static constexpr int blocks_ahead = 3;
+  static constexpr int cpu_lookahead = 128;  // in blocks; a CPU's lists follow each other
+  static constexpr int blocks_per_line = 4;
 
   KOKKOS_FORCEINLINE_FUNCTION void stage(const Team& team, const Tile tile, int slice,
                                          const Vec3& origin, const Staged staged) const {
@@ -190,12 +191,10 @@ struct TileKernel {
     for (int left = centre.blocks; left > 0; left -= step, at += stride) {
       PackedBlock fetched = next;
       if (on_gpu) next = PackedBlock::once(left > step ? at + stride : at);
-      // No block is all ones. This use keeps nvcc from putting off the load to the end of the
-      // round.
+      // No block is all ones. This use keeps nvcc from delaying the load to the round's end.
       if (next.word[0] == ~0U) fetched.word[3] = 0;
       if (on_gpu && left > blocks_ahead * step) prefetch(at + blocks_ahead * stride);
-      for (int line = 0; !on_gpu && line < lanes; line += 4)
-        prefetch(at + 128 + line);  // lists follow each other
+      for (int k = 0; !on_gpu && k < lanes; k += blocks_per_line) prefetch(at + cpu_lookahead + k);
       const LaneSums before = sums;
       Lanes closest(1e30F);
       TESSERA_UNROLL
@@ -243,16 +242,15 @@ struct TileKernel {
         return centre.type_row[lane] +
                (tagged ? entry(lane) >> slot_bits : staged.type(slot(lane)));
       };
-      if constexpr (special) {
-        const auto first_four =
-            gather_quads<Real>([&](int lane) { return &table.by_types(row(lane)); });
-        c = {first_four.vec[0], first_four.vec[1], first_four.vec[2], first_four.fourth,
-             c.energy_shift};
-      } else {
-        const auto strengths =
-            gather_quads<Real, 2>([&](int lane) { return &table.strengths(row(lane)); });
-        c.repulsion = strengths.vec[0];
-        c.attraction = strengths.vec[1];
+      const auto strengths =
+          gather_quads<Real, 2>([&](int lane) { return &table.strengths(row(lane)); });
+      c.repulsion = strengths.vec[0];
+      c.attraction = strengths.vec[1];
+      if (special && tables.cutoffs_vary) {
+        const auto cutoffs =
+            gather_quads<Real, 2>([&](int lane) { return &table.by_types(row(lane)).cutoff2; });
+        c.cutoff2 = cutoffs.vec[0];
+        c.coulomb_cutoff2 = cutoffs.vec[1];
       }
       c.energy_shift =
           make_pack<Real>([&](int lane) { return table.by_types(row(lane)).energy_shift; });

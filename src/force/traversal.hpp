@@ -42,7 +42,7 @@ class Traversal {
   virtual std::int64_t build(const Neighborhood& near, const PairModel& model) = 0;
   virtual TallyTotals compute(const Neighborhood& near, const PairModel& model,
                               const ForcePass& pass) = 0;
-  // Whether compute() takes Output::step, and parts other than Part::all.
+  // Whether compute() takes Output::step, passes on trial, and parts other than Part::all.
   virtual bool is_fusing() const { return false; }
   // If it can, the sum of what the steps of the last pass returned. Must follow each pass whose
   // plan measures.

@@ -33,12 +33,13 @@ bool SkinTuner::is_due_after(int steps) {
 
 void SkinTuner::tune(double neighbors, double atoms_per_rank, int dimension, bool gpu) {
   const RebuildCost rebuild = gpu ? on_a_gpu : on_a_cpu;
+  // Fewer atoms than this leave a GPU idle, and take it no less time.
+  const double atoms = greater(atoms_per_rank, gpu ? 1e4 : 1);
   const auto cost_per_step = [&](double skin) {
     const double entries = neighbors * std::pow((cutoff_ + skin) / (cutoff_ + skin_), dimension);
     const double steps_between = steps_ / rebuilds_ * skin / skin_;
-    return entries +
-           (rebuild.per_entry * entries + rebuild.per_atom + rebuild.per_rank / atoms_per_rank) /
-               steps_between;
+    return entries + (rebuild.per_entry * entries + rebuild.per_atom + rebuild.per_rank / atoms) /
+                         steps_between;
   };
   double best = skin_;
   for (int notch = -8; notch <= 8; ++notch) {

@@ -1,5 +1,8 @@
 import gzip
+import os
 import statistics
+import subprocess
+from concurrent.futures import ThreadPoolExecutor
 
 from harness import FLUID, SOURCE, THERMO, DeckTest
 from run_cases import tables_in
@@ -115,6 +118,16 @@ run 0
 
 
 class Examples(DeckTest):
+    def test_lone_runs_do_not_disturb_each_other(self) -> None:
+        (self.folder / "in.deck").write_text("print done")
+        command = [os.environ["TESSERA"], "-in", "in.deck", "-log", "none"]
+
+        def run(_: int) -> str:
+            return subprocess.run(command, cwd=self.folder, capture_output=True, text=True).stderr
+
+        with ThreadPoolExecutor(6) as pool:
+            self.assertEqual(set(pool.map(run, range(30))), {""})
+
     def test_every_deck_passes_the_check(self) -> None:
         decks = sorted((SOURCE / "input").glob("in.*"))
         self.assertTrue(decks)

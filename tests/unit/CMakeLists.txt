@@ -1,6 +1,6 @@
 find_package(GTest REQUIRED)
 
-add_library(unit_kernels OBJECT exchange_test.cpp labels_test.cpp)
+add_library(unit_kernels OBJECT bank_order_test.cpp exchange_test.cpp labels_test.cpp)
 target_link_libraries(unit_kernels PRIVATE tessera_kernel_settings GTest::gtest)
 add_library(unit_host OBJECT main.cpp box_test.cpp dynamics_test.cpp forces_test.cpp)
 target_link_libraries(unit_host PRIVATE tessera_settings GTest::gtest)

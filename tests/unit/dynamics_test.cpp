@@ -35,6 +35,22 @@ TEST(Dynamics, ATunedSkinMissesNoPair) {
   EXPECT_NEAR(tuned["pe"], fresh["pe"], 1e-10);
 }
 
+// `atom` waits for the check of moves, copies the ghosts and measures the temperature, each apart.
+TEST(Dynamics, FusedStepsFollowSeparateOnes) {
+  for (const char* fixes : {"", "unfix move\n fix bath all nvt temp 1 2 0.2",
+                            "group some id 1:200\n compute across some temp/partial 0 1 1\n"
+                            "fix bath some temp/berendsen 2 2 0.1\n fix_modify bath temp across\n"
+                            "fix other all temp/rescale 7 1 1 0 0.5"}) {
+    SCOPED_TRACE(fixes);
+    const std::string deck = melt(5, fmt::format("{}\n run 60", fixes));
+    Deck fused(deck, {Algorithm::tile});
+    Deck apart(deck, {Algorithm::atom});
+    EXPECT_GT(fused.study().last_run.statistics.rebuilds, 2);
+    for (const char* keyword : {"temp", "pe", "press"})
+      EXPECT_NEAR(fused[keyword], apart[keyword], 1e-10);
+  }
+}
+
 TEST(Dynamics, DeterministicTraversalsRepeatToTheBit) {
   for (const Algorithm algorithm : {Algorithm::tile, Algorithm::atom, Algorithm::team}) {
     EXPECT_EQ(Deck(melt(5, "run 60"), {algorithm})["press"],

@@ -85,6 +85,26 @@ TEST(Forces, CapacitiesGrowToThousandsOfNeighbours) {
                    {{Algorithm::tile}, {Algorithm::half}, {Algorithm::cell_pair, Schedule::steal}});
 }
 
+// A GPU's list entries have room for 15 types. The longer cutoff takes several slices there.
+TEST(Forces, TypesKeepTheirCoefficientsInLargeTiles) {
+  for (const auto& [types, cutoff] : {std::pair{15, 2.5}, {15, 4.5}, {16, 2.5}}) {
+    Deck deck(fmt::format(R"(
+      lattice fcc 0.9
+      region cube block 0 6 0 6 0 6
+      create_box {0} cube
+      create_atoms 1 box
+      mass * 1
+      variable kind atom 1+id%{0}
+      set group all type v_kind
+      displace_atoms all random 0.05 0.05 0.05 9
+      pair_style lj/class2 {1})",
+                          types, cutoff));
+    for (int type = 1; type <= types; ++type)
+      deck.run(fmt::format("pair_coeff {0} {0} {1} {2}", type, 1 + 0.1 * type, 1.1 - 0.01 * type));
+    expect_all_pairs(deck, {{Algorithm::tile}, {Algorithm::tile, {}, Precision::mixed}});
+  }
+}
+
 TEST(Forces, MixedPrecisionHoldsInABoxOfAThousandCutoffs) {
   Deck deck(melt(2, "displace_atoms all random 0.1 0.1 0.1 3\n replicate 1 1 750\n run 5"));
   ASSERT_GT(deck["lz"], 1000 * 2.5);
