@@ -1,5 +1,6 @@
 #pragma once
 
+#define R123_USE_SSE 0  // Philox needs none, and simd.hpp must be the one to include the intrinsics
 #include <Random123/philox.h>
 
 #include "core/types.hpp"
