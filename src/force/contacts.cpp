@@ -22,6 +22,16 @@ KOKKOS_FORCEINLINE_FUNCTION std::int64_t shear_place(const AtomLists& lists, int
   return 3 * lists.group_start(i / list_group) + (3 * k + d) * list_group + i % list_group;
 }
 
+// Two spheres in each lane, before friction.
+struct Touch {
+  decltype(Lanes() < Lanes()) touching;
+  Vec<Lanes> normal;
+  Vec<Lanes> sliding;
+  Lanes mass;
+  Lanes pressing;
+  Lanes distance;
+};
+
 template <bool Tallied>
 struct Contacts {
   AtomLists lists;
@@ -53,20 +63,24 @@ struct Contacts {
     PairSums<Lanes, Tallied> sums;
     Vec<Lanes> torque{zero, zero, zero};
     const int longest = on_gpu ? lists.length(first) : lists.padded_length(first);
-    for (int k = 0; k < longest; ++k, entries += list_group) {
-      double* const spring = remembered + (has_history ? 3 * k * list_group : 0);
-      const auto other = [&](int lane) { return &spheres(AtomLists::atom(entries[lane])); };
-      const Quad<Lanes> place =
-          gather_quads<double>([&](int lane) { return &other(lane)->x_radius; });
-      const Vec<Lanes> separation = x - place.vec;
-      const Lanes r2 = norm2(separation);
-      const Lanes reach = radius + place.fourth;
-      const auto touching = r2 < reach * reach && Lanes(k) < length;
-      Vec<Lanes> shear{zero, zero, zero};
-      if (any_lane(touching)) {
-        if (has_history) {
-          for (int d = 0; d < 3; ++d) shear[d] = load_pack(spring + d * list_group);
-        }
+    // The geometry of a few entries, then their friction: a CPU overlaps two short chains of
+    // dependent operations better than one long one.
+    constexpr int batch = on_gpu ? 1 : 16;
+    for (int start = 0; start < longest; start += batch) {
+      const int count = on_gpu ? 1 : lesser(longest - start, batch);
+      Touch touches[batch];
+      for (int n = 0; n < count; ++n, entries += list_group) {
+        Touch& touch = touches[n];
+        for (int d = 0; d < 3 && !on_gpu; ++d)
+          prefetch(remembered + (has_history ? 3 * n + d : 0) * list_group);
+        const auto other = [&](int lane) { return &spheres(AtomLists::atom(entries[lane])); };
+        const Quad<Lanes> place =
+            gather_quads<double>([&](int lane) { return &other(lane)->x_radius; });
+        const Vec<Lanes> separation = x - place.vec;
+        const Lanes r2 = norm2(separation);
+        const Lanes reach = radius + place.fourth;
+        const auto touching = touch.touching = r2 < reach * reach && Lanes(start + n) < length;
+        if (!any_lane(touching)) continue;
         const Quad<Lanes> motion =
             gather_quads<double>([&](int lane) { return &other(lane)->v_mass; });
         const Quad<Lanes> spin =
@@ -75,26 +89,38 @@ struct Contacts {
         const Vec<Lanes> normal = separation * inverse_r;
         const Vec<Lanes> velocity = v - motion.vec;
         const Lanes approach = dot(velocity, separation) * inverse_r;
-        const Vec<Lanes> sliding = velocity - normal * approach - cross(rim + spin.vec, normal);
         const Lanes reduced =
             my_mass * motion.fourth * inverse_if(touching, my_mass + motion.fourth);
         const Lanes mass =
             choose(spin.fourth > zero, my_mass, choose(frozen > zero, motion.fourth, reduced));
-        Lanes pressing =
+        const Lanes pressing =
             (reach - r2 * inverse_r) * law.normal_stiffness - mass * approach * law.normal_damping;
-        if (law.never_pulls) pressing = zero_unless(pressing > zero, pressing);
-
-        Vec<Lanes> tangential =
-            friction(shear, sliding, normal, mass, magnitude(pressing) * law.friction);
-        for (int d = 0; d < 3; ++d) {
-          shear[d] = zero_unless(touching, shear[d]);
-          tangential[d] = zero_unless(touching, tangential[d]);
-        }
-        sums.add(separation, normal * pressing + tangential, zero, zero);
-        torque -= cross(normal, tangential);
+        touch.normal = normal;
+        touch.sliding = velocity - normal * approach - cross(rim + spin.vec, normal);
+        touch.mass = mass;
+        touch.pressing = law.never_pulls ? zero_unless(pressing > zero, pressing) : pressing;
+        if (Tallied) touch.distance = r2 * inverse_r;
       }
-      if (!remembers) continue;
-      for (int d = 0; d < 3; ++d) store_pack(shear[d], spring + d * list_group);
+      for (int n = 0; n < count; ++n, remembered += has_history ? 3 * list_group : 0) {
+        const Touch& touch = touches[n];
+        Vec<Lanes> shear{zero, zero, zero};
+        if (any_lane(touch.touching)) {
+          if (has_history) {
+            for (int d = 0; d < 3; ++d) shear[d] = load_pack(remembered + d * list_group);
+          }
+          Vec<Lanes> tangential = friction(shear, touch.sliding, touch.normal, touch.mass,
+                                           magnitude(touch.pressing) * law.friction);
+          for (int d = 0; d < 3; ++d) {
+            shear[d] = zero_unless(touch.touching, shear[d]);
+            tangential[d] = zero_unless(touch.touching, tangential[d]);
+          }
+          sums.add(touch.normal * (Tallied ? touch.distance : zero),
+                   touch.normal * touch.pressing + tangential, zero, zero);
+          torque -= cross(touch.normal, tangential);
+        }
+        if (!remembers) continue;
+        for (int d = 0; d < 3; ++d) store_pack(shear[d], remembered + d * list_group);
+      }
     }
     return keep(first, sums, torque * radius);
   }

@@ -100,14 +100,17 @@ struct AtomSearch {
       });
     };
 
-    // The bins that the atom can reach in each row of the stencil, as places in `first_slot`.
+    // The bins that the atom can reach in each row of the stencil, as places in `first_slot`. GPU
+    // threads all take their farther side first, so that they find about as many in each row.
     const int edges = staged.bins + 1;
     const auto bins_in_reach = [&](int k) {
       const auto gap2 = [&](int d) {
-        const float rows = fabsf(stencil.step[d][k] - from_middle[d]) - 0.500001F;
+        const float rows = fabsf(stencil.step[d][k] - fabsf(from_middle[d])) - 0.500001F;
         return square(at_least_zero(rows) * stencil.width[d]);
       };
-      const auto steps = [&](int d) { return static_cast<int>(stencil.step[d][k]); };
+      const auto steps = [&](int d) {
+        return static_cast<int>(stencil.step[d][k]) * (from_middle[d] < 0 ? -1 : 1);
+      };
       const float reach =
           rough_sqrt(at_least_zero(square(radius + blur) - gap2(1) - gap2(2))) * (1 + 1e-6F) + blur;
       const int row = (my_row + steps(1) + rows_along_y * steps(2)) * edges;
